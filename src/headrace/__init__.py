@@ -1,0 +1,1 @@
+"""TensorFlow's input stack without TensorFlow."""

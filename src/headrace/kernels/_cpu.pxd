@@ -1,0 +1,1 @@
+cdef bint has_vector() noexcept nogil

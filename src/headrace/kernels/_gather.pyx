@@ -1,0 +1,74 @@
+"""Moves spans of bytes: end to end, into padded rows, or into Python objects."""
+
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.pystate cimport PyThreadState
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memcpy, memset
+
+from .spans cimport WORTH_DROPPING_GIL, check_spans
+
+cdef extern from "Python.h":
+    PyThreadState* PyEval_SaveThread()
+    void PyEval_RestoreThread(PyThreadState*)
+
+
+def gather(
+    const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] lengths,
+    uint8_t[::1] out,
+):
+    """Copy the spans of `data` to `out`, end to end."""
+    cdef int64_t total = check_spans(data.shape[0], starts, lengths), at = 0
+    cdef Py_ssize_t i
+    if total != out.shape[0]:
+        raise ValueError("the output does not have the size of the spans")
+    if total == 0:
+        return
+    cdef PyThreadState* released = PyEval_SaveThread() if total > WORTH_DROPPING_GIL else NULL
+    for i in range(starts.shape[0]):
+        memcpy(&out[at], &data[starts[i]], lengths[i])
+        at += lengths[i]
+    if released:
+        PyEval_RestoreThread(released)
+
+
+def gather_padded(
+    const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] lengths,
+    uint8_t[::1] out, Py_ssize_t width, const uint8_t[::1] filler,
+):
+    """Copy each span to a row of `width` bytes, cut short or filled up with copies of `filler`."""
+    cdef Py_ssize_t i, at, kept, count = starts.shape[0], step = filler.shape[0]
+    cdef uint8_t* row
+    cdef bint one_byte = True
+    check_spans(data.shape[0], starts, lengths)
+    if step == 0 or width < 0 or width % step or (width and out.shape[0] // width != count):
+        raise ValueError("the output does not have a row for each span")
+    if width == 0:
+        return
+    for i in range(step):
+        one_byte = one_byte and filler[i] == filler[0]
+    cdef PyThreadState* released = (
+        PyEval_SaveThread() if out.shape[0] > WORTH_DROPPING_GIL else NULL
+    )
+    for i in range(count):
+        row, kept = &out[i * width], min(lengths[i], width)
+        if kept:
+            memcpy(row, &data[starts[i]], kept)
+        if kept == width:
+            continue
+        if one_byte:
+            memset(row + kept, filler[0], width - kept)
+        else:
+            for at in range(kept, width):
+                row[at] = filler[at % step]
+    if released:
+        PyEval_RestoreThread(released)
+
+
+def to_bytes(const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] lengths):
+    """A list with a bytes object for each span."""
+    cdef Py_ssize_t i
+    check_spans(data.shape[0], starts, lengths)
+    return [
+        PyBytes_FromStringAndSize(<const char*>&data[starts[i]], lengths[i])
+        for i in range(starts.shape[0])
+    ]

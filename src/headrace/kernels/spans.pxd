@@ -1,0 +1,20 @@
+from libc.stdint cimport int64_t
+
+cdef enum:
+    # Taking the GIL back can cost a thread switch, which is more than a short loop saves.
+    WORTH_DROPPING_GIL = 131072
+
+
+cdef inline int64_t check_spans(
+    Py_ssize_t size, const int64_t[::1] starts, const int64_t[::1] lengths
+) except -1:
+    """Make sure that each span lies in a buffer of `size`, and return their total length."""
+    cdef Py_ssize_t i
+    cdef int64_t total = 0
+    if starts.shape[0] != lengths.shape[0]:
+        raise ValueError("starts and lengths differ in number")
+    for i in range(starts.shape[0]):
+        if starts[i] < 0 or lengths[i] < 0 or lengths[i] > size - starts[i]:
+            raise ValueError(f"span {i} lies outside its buffer")
+        total += lengths[i]
+    return total

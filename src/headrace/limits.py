@@ -1,0 +1,25 @@
+"""Settings for the whole process. Assign to one to change it: `hr.limits.threads = 4`."""
+
+import os
+
+max_record_bytes: int = 1 << 30
+"""The largest record, line or inflated element. A larger one is a `ResourceExhaustedError`."""
+
+chunk_bytes: int = 2 << 20
+"""About how much one Dataset stage works on at a time."""
+
+read_ahead_bytes: int = 64 << 20
+"""The most that one iterator holds of compressed or remote files that it reads ahead."""
+
+threads: int | None = None
+"""Threads for each iterator or Session. `None`: `HEADRACE_THREADS`, else the usable cores."""
+
+
+def thread_count() -> int:
+    """The number of threads in force."""
+    chosen = threads or int(os.environ.get("HEADRACE_THREADS") or 0)
+    if chosen:
+        return max(chosen, 1)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,1 @@
+"""What flows through headrace: dtypes, shapes, strings, columns, nests and errors."""

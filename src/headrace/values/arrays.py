@@ -1,0 +1,85 @@
+"""The value of a tensor, and what can be done with one whatever its dtype."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from headrace.values import dtypes
+from headrace.values.dtypes import DType
+from headrace.values.strings import Strings, in_one_buffer
+
+Value: TypeAlias = Any
+"""An `np.ndarray` (also of shape ()), a `Strings`, or a `Handle`.
+
+No op writes to its inputs. A value that outlives one run, such as a constant, is read-only, which
+tells `handed_out` to copy it and every view of it.
+"""
+
+
+class Handle:
+    """A scalar value that is an object and no array: a list, a queue, a reader, a table."""
+
+    dtype: DType = dtypes.resource
+    shape: tuple[int, ...] = ()
+    ndim = 0
+    size = 1
+    nbytes = 0
+
+
+def dtype_of(value: Value) -> DType:
+    """The dtype of a value."""
+    return dtypes.string if type(value) is Strings else dtypes.as_dtype(value.dtype)
+
+
+def zeros(shape: Sequence[int], dtype: DType) -> Value:
+    """Zeros, or empty strings."""
+    return Strings.empty(shape) if dtype is dtypes.string else np.zeros(shape, dtype.numpy)
+
+
+def rearranged(move: Callable[..., Any], *values: Value) -> Value:
+    """`move(*values)` for a NumPy function that only picks and places elements, on any dtype."""
+    if type(values[0]) is not Strings:
+        return np.asarray(move(*values))
+    parts = in_one_buffer(values)
+    starts = move(*[part.starts for part in parts])
+    lengths = move(*[part.lengths for part in parts])
+    return Strings(parts[0].data, np.asarray(starts), np.asarray(lengths))
+
+
+def concatenate(values: Sequence[Value], axis: int = 0) -> Value:
+    """`np.concatenate` on any dtype."""
+    return rearranged(lambda *arrays: np.concatenate(arrays, axis), *values)
+
+
+def stack(values: Sequence[Value], axis: int = 0) -> Value:
+    """`np.stack` on any dtype."""
+    return rearranged(lambda *arrays: np.stack(arrays, axis), *values)
+
+
+def broadcast_to(value: Value, shape: Sequence[int]) -> Value:
+    """`np.broadcast_to` on any dtype."""
+    return rearranged(lambda array: np.broadcast_to(array, shape), value)
+
+
+def frozen(value: Value) -> Value:
+    """A read-only view, for a value that is used again after it has been handed out."""
+    if type(value) is not np.ndarray or not value.flags.writeable:
+        return value
+    view = value.view()
+    view.flags.writeable = False
+    return view
+
+
+def handed_out(value: Value) -> Any:
+    """The value as an array for the user: C-contiguous, aligned and writable."""
+    if type(value) is np.ndarray:
+        return value if value.flags.carray else value.copy()
+    return value.to_numpy() if type(value) is Strings else value
+
+
+def unboxed(array: Any) -> Any:
+    """An array of shape () as a NumPy scalar or bytes, as TensorFlow gives it; else the array."""
+    return array[()] if type(array) is np.ndarray and array.ndim == 0 else array

@@ -1,0 +1,106 @@
+"""Python and NumPy data as tensor values, by TensorFlow's dtype rules."""
+
+from __future__ import annotations
+
+import os
+import reprlib
+from typing import Any
+
+import numpy as np
+
+from headrace.values import dtypes
+from headrace.values.arrays import Handle, Value
+from headrace.values.dtypes import DType
+from headrace.values.strings import Strings
+
+_TEXT = (bytes, str, os.PathLike)
+
+
+def to_value(data: Any, dtype: DType | None = None) -> Value:
+    """A copy of `data` as a value. NumPy data is cast to `dtype`; Python data must suit it."""
+    if isinstance(data, Strings | Handle):
+        return data
+    if hasattr(data, "__array__") and not isinstance(data, _TEXT):
+        array = np.asarray(data)
+        if array.dtype.kind not in "OSUT" and (dtype is not dtypes.string or array.size == 0):
+            return _cast(array, dtype or dtypes.as_dtype(array.dtype))
+        if array.size == 0:
+            return _cast(array, dtype or dtypes.string)
+        data = array.tolist()
+    if isinstance(_first_item(data), _TEXT):
+        if dtype not in (None, dtypes.string):
+            raise _mismatch(data, dtype)
+        return _strings(data)
+    return _numbers(data, dtype)
+
+
+def _first_item(data: Any) -> Any:
+    while (isinstance(data, list | tuple) and data) or (
+        isinstance(data, np.ndarray) and data.size
+    ):
+        data = data.flat[0] if isinstance(data, np.ndarray) else data[0]
+    return data
+
+
+def _cast(array: np.ndarray, dtype: DType) -> Value:
+    if dtype is dtypes.string:
+        return Strings.empty(array.shape)
+    with np.errstate(all="ignore"):
+        return array.astype(dtype.numpy, order="C")
+
+
+def _strings(data: Any) -> Strings:
+    if isinstance(data, _TEXT):
+        return Strings.scalar(_encoded(data))
+    items = np.array(data, object)
+    return Strings.from_bytes([_encoded(item) for item in items.flat], items.shape)
+
+
+def _encoded(item: Any) -> bytes:
+    if isinstance(item, np.ndarray) and item.ndim == 0:
+        item = item.item()
+    if isinstance(item, bytes):
+        return item
+    if isinstance(item, str):
+        return item.encode(errors="surrogateescape")
+    if isinstance(item, os.PathLike):
+        return os.fsencode(item)
+    raise ValueError(f"cannot make a string tensor from data that holds {reprlib.repr(item)}")
+
+
+def _numbers(data: Any, dtype: DType | None) -> Value:
+    try:
+        array = np.array(data)
+    except ValueError:
+        raise ValueError("cannot make a tensor from lists of unequal lengths") from None
+    if array.dtype.kind in "OSU":
+        raise ValueError(f"cannot make a tensor from {reprlib.repr(data)}")
+    if array.size == 0:
+        return _cast(array, dtype or dtypes.float32)
+    if dtype is dtypes.uint64 and array.dtype.kind == "f":
+        # NumPy makes floats of integers on both sides of 2**63.
+        exact = np.array(data, object)
+        array = exact.astype(np.uint64) if all(type(n) is int for n in exact.flat) else array
+    found = dtypes.as_dtype(array.dtype)
+    if dtype is None:
+        return _cast(array, _default_dtype(data, array, found))
+    if not dtype.is_numeric and dtype is not found:
+        raise _mismatch(data, dtype)
+    if (found.is_floating and dtype.is_integer) or (found.is_complex and not dtype.is_complex):
+        raise _mismatch(data, dtype)
+    return _cast(array, dtype)
+
+
+def _default_dtype(data: Any, array: np.ndarray, found: DType) -> DType:
+    if found.is_integer:
+        if found is dtypes.uint64 and array.max() > dtypes.int64.max:
+            raise ValueError(f"{reprlib.repr(data)} is too large for int64")
+        fits = array.min() >= -(2**31) and array.max() < 2**31
+        return dtypes.int32 if fits else dtypes.int64
+    if found is dtypes.float64 and not isinstance(_first_item(data), np.float64):
+        return dtypes.float32
+    return found
+
+
+def _mismatch(data: Any, dtype: DType) -> TypeError:
+    return TypeError(f"cannot convert {reprlib.repr(data)} to a tensor of dtype {dtype.name}")

@@ -1,0 +1,185 @@
+"""Static shapes, in which the rank or any size may be unknown."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Iterable, Iterator
+from typing import Any, overload
+
+Size = int | None
+
+
+class TensorShape:
+    """A tensor's shape as far as it is known. `None` stands for an unknown size or rank."""
+
+    __slots__ = ("dims",)
+
+    dims: tuple[Size, ...] | None
+
+    def __init__(self, dims: Any = None) -> None:
+        if dims is None or isinstance(dims, TensorShape):
+            self.dims = None if dims is None else dims.dims
+            return
+        sizes = dims if isinstance(dims, Iterable) else [dims]
+        self.dims = tuple([None if size is None else operator.index(size) for size in sizes])
+        for size in self.dims:
+            if size is not None and size < 0:
+                raise ValueError(f"a dimension must be at least 0, but the shape is {self.dims}")
+
+    @property
+    def rank(self) -> int | None:
+        """The number of axes."""
+        return None if self.dims is None else len(self.dims)
+
+    ndims = rank
+
+    def as_list(self) -> list[Size]:
+        """The sizes. The rank must be known."""
+        if self.dims is None:
+            raise ValueError("the rank of this shape is unknown")
+        return list(self.dims)
+
+    def is_fully_defined(self) -> bool:
+        """Whether the rank and every size are known."""
+        return self.dims is not None and None not in self.dims
+
+    def num_elements(self) -> int | None:
+        """The product of the sizes, where all are known."""
+        return math.prod(self.known()) if self.is_fully_defined() else None
+
+    def known(self) -> tuple[int, ...]:
+        """The sizes, all of which must be known."""
+        if not self.is_fully_defined():
+            raise ValueError(f"shape {self} is not fully defined")
+        return self.dims  # type: ignore[return-value]
+
+    def assert_is_fully_defined(self) -> None:
+        """Raise ValueError unless the rank and every size are known."""
+        self.known()
+
+    def is_compatible_with(self, other: Any) -> bool:
+        """Whether one tensor could have both shapes."""
+        theirs = as_shape(other).dims
+        if self.dims is None or theirs is None:
+            return True
+        return len(self.dims) == len(theirs) and all(
+            a is None or b is None or a == b for a, b in zip(self.dims, theirs, strict=True)
+        )
+
+    def assert_is_compatible_with(self, other: Any) -> None:
+        """Raise ValueError unless one tensor could have both shapes."""
+        if not self.is_compatible_with(other):
+            raise ValueError(f"shapes {self} and {as_shape(other)} are not compatible")
+
+    def merge_with(self, other: Any) -> TensorShape:
+        """All that either shape knows."""
+        other = as_shape(other)
+        self.assert_is_compatible_with(other)
+        if self.dims is None or other.dims is None:
+            return other if self.dims is None else self
+        return TensorShape([b if a is None else a for a, b in zip(self, other, strict=True)])
+
+    def most_specific_compatible_shape(self, other: Any) -> TensorShape:
+        """Only what both shapes agree on."""
+        other = as_shape(other)
+        if self.rank is None or self.rank != other.rank:
+            return UNKNOWN
+        return TensorShape([a if a == b else None for a, b in zip(self, other, strict=True)])
+
+    def concatenate(self, other: Any) -> TensorShape:
+        """This shape's axes, then the other's."""
+        theirs = as_shape(other).dims
+        return UNKNOWN if self.dims is None or theirs is None else TensorShape(self.dims + theirs)
+
+    def with_rank(self, rank: int) -> TensorShape:
+        """This shape, which must be able to have `rank` axes."""
+        if self.rank not in (None, rank):
+            raise ValueError(f"shape {self} must have rank {rank}")
+        return self.merge_with([None] * rank)
+
+    def assert_has_rank(self, rank: int) -> None:
+        """Raise ValueError if the rank is known to be another."""
+        self.with_rank(rank)
+
+    def with_rank_at_least(self, rank: int) -> TensorShape:
+        """This shape, which must not be known to have fewer axes."""
+        if self.rank is not None and self.rank < rank:
+            raise ValueError(f"shape {self} must have rank at least {rank}")
+        return self
+
+    def with_rank_at_most(self, rank: int) -> TensorShape:
+        """This shape, which must not be known to have more axes."""
+        if self.rank is not None and self.rank > rank:
+            raise ValueError(f"shape {self} must have rank at most {rank}")
+        return self
+
+    @overload
+    def __getitem__(self, key: int) -> Size: ...
+    @overload
+    def __getitem__(self, key: slice) -> TensorShape: ...
+    def __getitem__(self, key: int | slice) -> Size | TensorShape:
+        if isinstance(key, slice):
+            return UNKNOWN if self.dims is None else TensorShape(self.dims[key])
+        return None if self.dims is None else self.dims[key]
+
+    def __add__(self, other: Any) -> TensorShape:
+        return self.concatenate(other)
+
+    def __radd__(self, other: Any) -> TensorShape:
+        return as_shape(other).concatenate(self)
+
+    def __bool__(self) -> bool:
+        return self.dims is not None
+
+    def __len__(self) -> int:
+        return len(self.as_list())
+
+    def __iter__(self) -> Iterator[Size]:
+        return iter(self.as_list())
+
+    def __eq__(self, other: object) -> bool:
+        try:
+            return self.dims == as_shape(other).dims
+        except (TypeError, ValueError):
+            return False
+
+    def __hash__(self) -> int:
+        return hash(self.dims)
+
+    def __repr__(self) -> str:
+        return f"TensorShape({None if self.dims is None else list(self.dims)})"
+
+    def __str__(self) -> str:
+        return "<unknown>" if self.dims is None else str(self.dims)
+
+
+UNKNOWN = TensorShape(None)
+SCALAR = TensorShape(())
+VECTOR = TensorShape([None])
+
+
+def as_shape(shape: Any) -> TensorShape:
+    """`shape` as a TensorShape."""
+    return shape if type(shape) is TensorShape else TensorShape(shape)
+
+
+def of_rank(rank: int | None) -> TensorShape:
+    """A shape of which at most the rank is known."""
+    return UNKNOWN if rank is None else TensorShape([None] * rank)
+
+
+def broadcast_shapes(first: TensorShape, second: TensorShape) -> TensorShape:
+    """The shape of an elementwise result."""
+    if first.dims is None or second.dims is None:
+        return UNKNOWN
+    if first.dims == second.dims or not second.dims:
+        return first
+    rank = max(len(first), len(second))
+    left, right = ((1,) * (rank - len(dims)) + dims for dims in (first.dims, second.dims))
+    sizes = []
+    for a, b in zip(left, right, strict=True):
+        if a not in (None, 1, b) and b not in (None, 1):
+            raise ValueError(f"shapes {first} and {second} do not broadcast")
+        sizes.append(b if a == 1 or (a is None and b != 1) else a)
+    return TensorShape(sizes)

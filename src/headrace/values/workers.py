@@ -1,0 +1,146 @@
+"""A pool of threads that belongs to one iterator or Session, and ends with it."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Generic, Self, TypeVar
+
+import numpy as np
+
+from headrace import errors, limits
+from headrace.kernels import _memory
+
+T = TypeVar("T")
+
+
+@contextmanager
+def computing() -> Iterator[None]:
+    """The setting in which kernels run: recycled memory, and no NumPy warnings about floats."""
+    before = _memory.set_allocator(_memory.RECYCLER)
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    finally:
+        _memory.set_allocator(before)
+
+
+class Job(Generic[T]):
+    """Work given to `Workers.submit`."""
+
+    __slots__ = ("_error", "_result", "_unfinished", "_work", "_workers", "done")
+
+    def __init__(self, workers: Workers, work: Callable[[], T]) -> None:
+        self._workers = workers
+        self._work = work
+        self._error: BaseException | None = None
+        self._unfinished = threading.Lock()
+        self._unfinished.acquire()
+        self.done = False
+
+    def _run(self) -> None:
+        try:
+            self._result = self._work()
+        except BaseException as error:
+            self._error = error
+            if not isinstance(error, Exception):
+                raise
+        finally:
+            del self._work
+            self.done = True
+            self._unfinished.release()
+
+    def result(self) -> T:
+        """What the work returned or raised. The caller does waiting jobs until this one is done."""
+        while not self.done:
+            if not self._workers.help():
+                with self._unfinished:
+                    pass
+        if self._error is not None:
+            raise self._error
+        return self._result
+
+
+class Workers:
+    """Runs jobs in order on `count` threads, of which the one that waits for a result is one.
+
+    A job must not wait for a job that it did not submit. One that can block for long checks
+    `closed` now and then.
+    """
+
+    def __init__(self, count: int | None = None) -> None:
+        self.count = count or limits.thread_count()
+        self.closed = False
+        self._process = os.getpid()
+        self._waiting: deque[Job] = deque()
+        self._threads: list[threading.Thread] = []
+        # Each idle thread waits on a lock of its own: cheaper than a Condition, and safe on Ctrl-C.
+        self._idle: deque[threading.Lock] = deque()
+
+    def submit(self, work: Callable[[], T]) -> Job[T]:
+        """Queue the work. With one thread, it runs only when someone asks for a result."""
+        if self.closed:
+            raise errors.CancelledError("the iterator or Session was closed")
+        job = Job(self, work)
+        self._waiting.append(job)
+        if not self._wake() and len(self._threads) < self.count - 1:
+            thread = threading.Thread(target=self._serve, name="headrace-worker", daemon=True)
+            thread.start()
+            self._threads.append(thread)
+        return job
+
+    def help(self) -> bool:
+        """Run the oldest waiting job on this thread, if there is one."""
+        try:
+            job = self._waiting.popleft()
+        except IndexError:
+            return False
+        job._run()
+        return True
+
+    def close(self) -> None:
+        """Cancel the jobs that have not started, and wait for the threads to end."""
+        self.closed = True
+        if self._process != os.getpid():
+            return  # A forked child has none of the threads.
+        for job in list(self._waiting):
+            job._work = _cancelled
+        while self.help() or self._wake():
+            pass
+        for thread in self._threads:
+            if thread is not threading.current_thread():
+                thread.join()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _wake(self) -> bool:
+        try:
+            self._idle.pop().release()
+        except IndexError:
+            return False
+        return True
+
+    def _serve(self) -> None:
+        alarm = threading.Lock()
+        alarm.acquire()
+        with computing():
+            while not self.closed:
+                if self.help():
+                    continue
+                self._idle.append(alarm)
+                # Look again: work that came before the line above woke nobody.
+                if self._waiting or self.closed:
+                    while self._wake():
+                        pass
+                alarm.acquire()
+
+
+def _cancelled() -> None:
+    raise errors.CancelledError("the iterator or Session was closed")
