@@ -31,6 +31,12 @@ class OpError(Exception):
     row: int | None = None
     """Which of the op's input strings was at fault, in flat order, where the op can tell."""
 
+    position: Any = None
+    """For damage in a file: the `records.Position` of the record at fault."""
+
+    skipped_bytes: int = 0
+    """For damage in a file: how many uncompressed bytes the reader is known to have passed over."""
+
     def __init__(self, node_def: Any = None, op: Any = None, message: str | None = None) -> None:
         if message is None:
             node_def, message = None, "" if node_def is None else str(node_def)
@@ -152,3 +158,17 @@ class OperatorNotAllowedInGraphError(TypeError):
 
 class DataLossWarning(UserWarning):
     """Records were skipped, or may not have reached their file."""
+
+
+def from_user_code(error: Exception, function_name: str) -> OpError:
+    """The error that TensorFlow raises in place of one from a user's callback."""
+    if isinstance(error, OpError):
+        return type(error)(error.message)
+    classes: dict[Any, type[OpError]] = {
+        (ValueError, TypeError): InvalidArgumentError,
+        StopIteration: OutOfRangeError,
+        MemoryError: ResourceExhaustedError,
+        NotImplementedError: UnimplementedError,
+    }
+    raised = next((ours for theirs, ours in classes.items() if isinstance(error, theirs)), None)
+    return (raised or UnknownError)(f"{function_name} raised {type(error).__name__}: {error}")

@@ -73,6 +73,11 @@ def frozen(value: Value) -> Value:
     return view
 
 
+def is_frozen(data: Any) -> bool:
+    """Whether this is a numeric array that cannot be written to."""
+    return type(data) is np.ndarray and data.dtype.kind in "biufc" and not data.flags.writeable
+
+
 def handed_out(value: Value) -> Any:
     """The value as an array for the user: C-contiguous, aligned and writable."""
     if type(value) is np.ndarray:
@@ -83,3 +88,17 @@ def handed_out(value: Value) -> Any:
 def unboxed(array: Any) -> Any:
     """An array of shape () as a NumPy scalar or bytes, as TensorFlow gives it; else the array."""
     return array[()] if type(array) is np.ndarray and array.ndim == 0 else array
+
+
+def overlaps_earlier(values: Sequence[Value]) -> list[bool]:
+    """For each value, whether it may share memory with one before it."""
+    by_owner: dict[int, list[np.ndarray]] = {}
+    found = []
+    for value in values:
+        if type(value) is not np.ndarray:
+            found.append(False)
+            continue
+        earlier = by_owner.setdefault(id(value if value.base is None else value.base), [])
+        found.append(any(np.may_share_memory(value, other) for other in earlier))
+        earlier.append(value)
+    return found

@@ -35,9 +35,7 @@ def to_value(data: Any, dtype: DType | None = None) -> Value:
 
 
 def _first_item(data: Any) -> Any:
-    while (isinstance(data, list | tuple) and data) or (
-        isinstance(data, np.ndarray) and data.size
-    ):
+    while (isinstance(data, list | tuple) and data) or (isinstance(data, np.ndarray) and data.size):
         data = data.flat[0] if isinstance(data, np.ndarray) else data[0]
     return data
 

@@ -25,7 +25,9 @@ def missing_names(owner: str) -> Callable[[str], NoReturn]:
 
 def unsupported(function: str, argument: str, advice: str = "") -> NotImplementedError:
     """The error for an argument that TensorFlow takes and headrace would have to ignore."""
-    return NotImplementedError(f"headrace does not support {argument} in {function}. {advice}".strip())
+    return NotImplementedError(
+        f"headrace does not support {argument} in {function}. {advice}".strip()
+    )
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -1,0 +1,4 @@
+"""The functions and classes at the top level of `headrace`."""
+
+from headrace.api.core import *
+from headrace.composites.control import *

@@ -1,0 +1,114 @@
+"""Families of batching rules. An op joins one by inheriting from it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from headrace.graph.op import Op
+from headrace.values.arrays import Value
+from headrace.values.columns import Column, Listed, Shared, Stacked, Varying
+
+
+def uniform_values(columns: Sequence[Column]) -> list[Value] | None:
+    """Each column's one value, or None if any differs between elements."""
+    values = [column.uniform() for column in columns]
+    return None if any(value is None for value in values) else values
+
+
+def element_rank(column: Column) -> int | None:
+    """The rank that all the column's values have, or None if the column is Listed."""
+    if type(column) is Shared:
+        return column.value.ndim
+    if type(column) is Stacked:
+        return column.array.ndim - 1
+    return column.flat.ndim if type(column) is Varying else None
+
+
+class PerItem(Op, abstract=True):
+    """Treats each item of its first input alone, and may add axes at the end.
+
+    So `compute` takes any leading axes. The other inputs are settings for all items.
+    """
+
+    def batch(self, items: Column, *settings: Column) -> Any:
+        values = uniform_values(settings)
+        if values is None or type(items) is Listed:
+            return None
+        if type(items) is Varying:
+            results = self.compute(items.flat, *values)
+            return _each(results, lambda flat: Varying(flat, items.splits))
+        return _each(self.compute(items.stacked(), *values), Stacked)
+
+
+class Elementwise(Op, abstract=True):
+    """Broadcasts its inputs against each other as NumPy does, and gives a result of that shape."""
+
+    def batch(self, *columns: Column) -> Any:
+        ranks = [rank for column in columns if (rank := element_rank(column)) is not None]
+        if len(ranks) < len(columns):
+            return None
+        rank = max(ranks)
+        uneven = next((column for column in columns if type(column) is Varying), None)
+        if uneven is None:
+            return _each(self.compute(*[_aligned(column, rank) for column in columns]), Stacked)
+        operands = [_aligned_to_rows(column, rank, uneven) for column in columns]
+        if any(operand is None for operand in operands):
+            return None
+        return _each(self.compute(*operands), lambda flat: Varying(flat, uneven.splits))
+
+
+class OverAxes(Op, abstract=True):
+    """Works along axes of its first input, which its attributes or other inputs name.
+
+    A subclass writes `compute_each`, on a value with one extra axis in front, and so has a kernel
+    and a rule that cannot disagree.
+    """
+
+    def compute_each(self, stacked: Any, *settings: Any) -> Any:
+        """The result for each `stacked[i]`, stacked likewise."""
+        raise NotImplementedError
+
+    def keeps_rows(self, rank: int, *settings: Any) -> bool:
+        """Whether each row along the first axis gives the result's row of that index by itself."""
+        return False
+
+    def compute(self, value: Value, *settings: Value) -> Any:
+        return _each(self.compute_each(value[None], *settings), lambda result: result[0, ...])
+
+    def batch(self, column: Column, *settings: Column) -> Any:
+        values = uniform_values(settings)
+        if values is None or type(column) is Listed:
+            return None
+        if type(column) is not Varying:
+            return _each(self.compute_each(column.stacked(), *values), Stacked)
+        if not self.keeps_rows(column.flat.ndim, *values):
+            return None
+        return _each(self.compute(column.flat, *values), lambda flat: Varying(flat, column.splits))
+
+
+def _each(results: Any, change: Any) -> Any:
+    return [change(result) for result in results] if type(results) is list else change(results)
+
+
+def _aligned(column: Any, rank: int) -> Value:
+    """A Shared or Stacked column as an operand whose element axes line up on the right."""
+    if type(column) is Shared:
+        return column.value
+    count, *shape = column.array.shape
+    return column.array.reshape((count, *[1] * (rank - len(shape)), *shape))
+
+
+def _aligned_to_rows(column: Any, rank: int, uneven: Varying) -> Value | None:
+    """An operand for the flat values of `uneven`, or None where its first axis does not fit."""
+    if type(column) is Varying:
+        same = column.splits is uneven.splits or np.array_equal(column.splits, uneven.splits)
+        return column.flat if same and column.flat.ndim == rank else None
+    operand = _aligned(column, rank)
+    if type(column) is Shared:
+        return operand if operand.ndim < rank or len(operand) == 1 else None
+    if operand.shape[1] != 1:
+        return None
+    return operand[np.repeat(np.arange(column.count), uneven.lengths), 0]

@@ -1,0 +1,84 @@
+"""Turns whatever users pass as an input into a tensor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from headrace.graph.registry import find_op
+from headrace.graph.scope import Scope
+from headrace.graph.tensor import CompositeTensor, Tensor
+from headrace.values import dtypes, literals
+from headrace.values.dtypes import DType
+from headrace.values.shapes import TensorShape
+
+
+class Input:
+    """An input of an op: a tensor, an op with one output, or data that becomes a constant."""
+
+    def __init__(self, value: Any, dtype: Any = None) -> None:
+        self._tensor = to_tensor(value, dtype and dtypes.as_dtype(dtype), Scope())
+
+    def as_output(self) -> Tensor:
+        """The tensor behind the input."""
+        return self._tensor
+
+
+def first_tensor(data: Any) -> Tensor | None:
+    """The tensor that `data` is, or the first one among its nested lists."""
+    if isinstance(data, Tensor):
+        return data
+    if isinstance(data, list | tuple):
+        for item in data:
+            if (
+                type(item) not in (int, float, bytes, str)
+                and (found := first_tensor(item)) is not None
+            ):
+                return found
+    return data.as_output() if hasattr(data, "as_output") else None
+
+
+def to_tensor(data: Any, dtype: DType | None = None, scope: Scope | None = None) -> Tensor:
+    """`data` as a tensor. `dtype` is for Python and NumPy data: a tensor keeps its own."""
+    if isinstance(data, Tensor):
+        return data
+    if hasattr(data, "as_output"):
+        return data.as_output()
+    if isinstance(data, CompositeTensor):
+        raise TypeError(f"this takes a dense tensor, and not a {type(data).__name__}")
+    scope = scope or Scope.ambient()
+    if isinstance(data, TensorShape):
+        data, dtype = data.known(), dtype or dtypes.int32
+    if first_tensor(data) is not None:
+        return find_op("Pack")(scope, data).output
+    value = literals.to_value(data, dtype)
+    return Tensor.of(value) if scope.graph is None else find_op("Const")(scope, value).output
+
+
+def to_preferred(data: Any, dtype: DType | None, scope: Scope | None = None) -> Tensor:
+    """`data` as a tensor of `dtype` where it suits that, and of its own dtype otherwise."""
+    try:
+        return to_tensor(data, dtype, scope)
+    except TypeError:
+        return to_tensor(data, None, scope)
+
+
+def to_matching(items: Sequence[Any]) -> list[Tensor]:
+    """Tensors of which those made here take the dtype of the first tensor, or the first item."""
+    leader = first_tensor(items)
+    dtype = (to_tensor(items[0], scope=Scope()) if leader is None else leader).dtype
+    return [to_preferred(item, dtype) for item in items]
+
+
+def convert_to_tensor(
+    value: Any, dtype: Any = None, dtype_hint: Any = None, name: str | None = None
+) -> Tensor:
+    """`value` as a tensor. `dtype` is required of the result, and `dtype_hint` only preferred."""
+    scope = Scope.ambient(name)
+    if dtype is None:
+        return to_preferred(value, dtype_hint and dtypes.as_dtype(dtype_hint), scope)
+    dtype = dtypes.as_dtype(dtype)
+    tensor = to_tensor(value, dtype, scope)
+    if tensor.dtype is not dtype:
+        raise ValueError(f"expected a tensor of dtype {dtype.name}, but got {tensor.dtype.name}")
+    return tensor

@@ -1,0 +1,271 @@
+"""The base of all ops. One class is an op's signature, shape rule, kernel and batching rule."""
+
+from __future__ import annotations
+
+import enum
+from collections import namedtuple
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+
+from headrace import errors
+from headrace.graph.conversion import Input, first_tensor, to_preferred, to_tensor
+from headrace.graph.graph import Graph, current_graph
+from headrace.graph.node import Node, Operation
+from headrace.graph.registry import OPS, find_op
+from headrace.graph.scope import EAGER, Scope
+from headrace.graph.signature import Attrs, In, Signature
+from headrace.graph.tensor import Tensor
+from headrace.values import arrays
+from headrace.values.arrays import Value
+from headrace.values.dtypes import DType
+from headrace.values.shapes import as_shape
+
+Spec: TypeAlias = tuple[DType, Any]
+"""An output's dtype, and its static shape in any form that TensorShape takes."""
+
+_LARGEST_FOLDED = 256
+
+
+class Effect(enum.Flag):
+    """What an op does besides computing outputs from inputs."""
+
+    NONE = 0
+    READS = enum.auto()
+    """It reads something outside the graph, so its result is not known in advance."""
+    CHECKS = enum.auto()
+    """It exists to raise, so a function runs it even if nothing uses it."""
+    RANDOM = enum.auto()
+    """Its result depends on a `randomness.Stream`."""
+    STATE = enum.auto()
+    """It changes state or calls the user's code: once for each element, in order, on demand."""
+
+
+class Op:
+    """Adds one node to `scope`'s graph, or runs at once if the scope has none.
+
+    A subclass declares `In`, `Attr` and `Out` members and writes `infer` and `compute`, and `batch`
+    if it can. All three get the inputs flat and in order; all three return one result for an op
+    with one output, and a list otherwise. A class that declares `abstract=True` is only a base.
+    """
+
+    op_type: ClassVar[str]
+    """TensorFlow's name for the op, where it is not the name of the class."""
+    signature: ClassVar[Signature]
+    Attrs: ClassVar[type[Attrs]] = Attrs
+    effects = Effect.NONE
+    operation: Operation | None = None
+
+    def __init_subclass__(cls, abstract: bool = False) -> None:
+        if abstract:
+            return
+        cls.op_type = vars(cls).get("op_type", cls.__name__)
+        cls.signature = Signature(cls)
+        cls.signature.add_setters(cls)
+        OPS[cls.__name__] = OPS[cls.op_type] = cls
+
+    # What a subclass writes
+
+    def infer(self, *inputs: Any) -> Spec | list[Spec]:
+        """The outputs' dtypes and static shapes. Raises ValueError or TypeError for a mistake."""
+        return []
+
+    def compute(self, *values: Any) -> Any:
+        """The outputs' values for one element. It must not write to its inputs."""
+        raise NotImplementedError
+
+    def batch(self, *columns: Any) -> Any:
+        """The outputs' columns for a whole chunk, or None to run `compute` in a loop.
+
+        The results equal the loop's bit for bit, and it raises if the loop would for any element.
+        """
+        return None
+
+    def known_parts(self, *inputs: Any) -> Any:
+        """For ops that shapes pass through: the outputs as object arrays, None where unknown."""
+        return None
+
+    def inner_plans(self) -> list[Any]:
+        """For ops that hold traced functions: their plans."""
+        return []
+
+    @classmethod
+    def as_operator(cls, *operands: Any) -> Any:
+        """What the Python operator that stands for this op does."""
+        return cls.apply(*operands)
+
+    # Making an op
+
+    def __init__(self, scope: Scope, /, *args: Any, **keywords: Any) -> None:
+        given = self.signature.bind(args, keywords)
+        graph, name = scope.graph, ""
+        if graph is not None:
+            name = graph.unique_name(scope.prefix + (scope.op_name or self.op_type))
+        declared = list(self._converted_inputs(given, scope, name))
+        inputs = [tensor for _, _, tensor in declared]
+        try:
+            for attr_name, attr in self.signature.attrs.items():
+                setattr(self, attr_name, attr.checked(attr_name, given.get(attr_name)))
+            self._check_dtypes(declared)
+            specs = as_list(self.infer(*inputs))
+        except (ValueError, TypeError) as error:
+            mistake = TypeError if isinstance(error, TypeError) else ValueError
+            raised = errors.InvalidArgumentError if graph is None else mistake
+            raise raised(f"{self.op_type}: {error}") from error
+        if graph is None:
+            with np.errstate(all="ignore"):
+                values = self.run([tensor.known for tensor in inputs])
+            self._set_outputs([Tensor.of(value) for value in values])
+            return
+        node = Operation(graph, name, self, inputs, list(dict.fromkeys(scope.control_inputs)))
+        node.outputs = [
+            Tensor(dtype, as_shape(shape), node, index)
+            for index, (dtype, shape) in enumerate(specs)
+        ]
+        self._fold(node)
+        self.operation = graph.add(node)
+        self._set_outputs(self.operation.outputs)
+
+    @classmethod
+    def apply(cls, *args: Any, name: str | None = None, **keywords: Any) -> Any:
+        """Run the op, or add it to the graph being built, as TensorFlow's Python functions do.
+
+        Gives the one output, a named tuple of several, or the operation if there are none.
+        """
+        graph = current_graph() or _graph_among([*args, *keywords.values()])
+        op = cls(Scope.ambient(name, graph), *args, **keywords)
+        outputs = [getattr(op, output) for output in cls.signature.outputs]
+        if len(outputs) > 1:
+            return _result_type(cls.op_type, tuple(cls.signature.outputs))(*outputs)
+        return outputs[0] if outputs else op.operation
+
+    def _converted_inputs(
+        self, given: dict[str, Any], scope: Scope, op_name: str
+    ) -> Iterator[tuple[str, In, Tensor]]:
+        flat = [
+            (name, declared, item)
+            for name, declared in self.signature.inputs.items()
+            for item in (given[name] if declared.many else [given[name]])
+        ]
+        self.group_dtypes: dict[str, DType] = {}
+        for _, declared, item in flat:
+            if declared.group and (tensor := first_tensor(item)) is not None:
+                self.group_dtypes.setdefault(declared.group, tensor.dtype)
+        for name, declared, item in flat:
+            place = scope.graph and Scope(scope.graph, f"{op_name}/", name, scope.control_inputs)
+            if declared.only:
+                tensor = to_tensor(item, declared.only, place or EAGER)
+            else:
+                wanted = self.group_dtypes.get(declared.group or "", declared.prefer)
+                tensor = to_preferred(item, wanted, place or EAGER)
+            if declared.group:
+                self.group_dtypes.setdefault(declared.group, tensor.dtype)
+            yield name, declared, _placed(tensor, place or EAGER)
+
+    def _check_dtypes(self, inputs: list[tuple[str, In, Tensor]]) -> None:
+        for name, declared, tensor in inputs:
+            allowed = declared.allowed
+            if declared.group and tensor.dtype is not self.group_dtypes[declared.group]:
+                allowed = [self.group_dtypes[declared.group]]
+            if allowed is not None and tensor.dtype not in allowed:
+                wanted = " or ".join(dtype.name for dtype in allowed)
+                raise TypeError(f"{name} must be {wanted}, but it is {tensor.dtype.name}")
+
+    def _fold(self, node: Node) -> None:
+        """Work out small results at once, since the static shapes of later ops depend on them."""
+        if self.effects:
+            return
+        values = [tensor.known for tensor in node.inputs]
+        sizes = [tensor.shape.num_elements() for tensor in node.outputs]
+        small = all(size is not None and size <= _LARGEST_FOLDED for size in sizes)
+        if all(value is not None for value in values) and (small or not values):
+            # An error belongs to the run, which may never come to this node.
+            with suppress(errors.OpError), np.errstate(all="ignore"):
+                for tensor, value in zip(node.outputs, self.run(values), strict=True):
+                    tensor.known = (
+                        arrays.frozen(value) if tensor.dtype.is_numpy_compatible else None
+                    )
+        elif (parts := self.known_parts(*node.inputs)) is not None:
+            for tensor, part in zip(node.outputs, as_list(parts), strict=True):
+                tensor.known_parts = part = np.asarray(part, object)
+                if all(item is not None for item in part.flat):
+                    tensor.known = arrays.frozen(part.astype(tensor.dtype.numpy))
+
+    def _set_outputs(self, outputs: list[Tensor]) -> None:
+        self._outputs = outputs
+        vars(self).update(self.signature.named_outputs(outputs))
+
+    def run(self, values: list[Value]) -> list[Value]:
+        """`compute`, with the results in a list and NumPy's errors as TensorFlow's."""
+        try:
+            results = as_list(self.compute(*values))
+        except (ValueError, IndexError, OverflowError) as error:
+            raise errors.InvalidArgumentError(f"{self.op_type}: {error}") from error
+        except MemoryError as error:
+            raise errors.ResourceExhaustedError(f"{self.op_type}: {error}") from error
+        return [np.asarray(value) if isinstance(value, np.generic) else value for value in results]
+
+    # An op that has been made
+
+    @classmethod
+    def from_operation(cls, operation: Operation) -> Self:
+        """The op behind a node, which must be of this type."""
+        if not isinstance(operation.definition, cls):
+            raise TypeError(f"{operation.name!r} is a {operation.type}, not a {cls.op_type}")
+        return operation.definition
+
+    @property
+    def node(self) -> Node | None:
+        """The op's node, or None if it ran at once."""
+        return self.operation
+
+    def as_output(self) -> Tensor:
+        """The only output."""
+        if len(self._outputs) != 1:
+            names = list(self.signature.outputs)
+            raise TypeError(f"{self.op_type} does not have just one output: it has {names}")
+        return self._outputs[0]
+
+    def as_input(self) -> Input:
+        """The only output, as an input."""
+        return Input(self.as_output())
+
+    def graph_element(self) -> Tensor | Operation | None:
+        """What fetching the op gives: its only output, or else its node."""
+        return self._outputs[0] if len(self._outputs) == 1 else self.operation
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "operation": None}
+
+
+def as_list(results: Any) -> list[Any]:
+    """What one of an op's methods returned, as a list with an item for each output."""
+    if type(results) is list:
+        return results
+    return [] if results is None else [results]
+
+
+def _placed(tensor: Tensor, scope: Scope) -> Tensor:
+    """The tensor as something that a node in the scope may read."""
+    if tensor.is_eager:
+        return tensor if scope.graph is None else find_op("Const")(scope, tensor.known).output
+    if scope.graph is None or not scope.graph.can_read(tensor.graph):
+        raise ValueError(f"{tensor!r} belongs to another graph or function")
+    return tensor
+
+
+def _graph_among(arguments: list[Any]) -> Graph | None:
+    """The graph of the first symbolic tensor, for ops that are called outside `as_default`."""
+    for argument in arguments:
+        tensor = first_tensor(argument)
+        if tensor is not None and not tensor.is_eager and not tensor.graph.building_function:
+            return tensor.graph
+    return None
+
+
+@cache
+def _result_type(op_type: str, fields: tuple[str, ...]) -> Any:
+    return namedtuple(op_type, fields)

@@ -1,0 +1,135 @@
+"""The nodes that some outputs need, in order, ready to run on one element or on a chunk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from headrace import errors
+from headrace.graph import runtime
+from headrace.graph.node import Operation
+from headrace.graph.op import Effect, Op, as_list
+from headrace.graph.tensor import Tensor
+from headrace.values.arrays import Value, frozen
+from headrace.values.columns import Column, Shared, from_values
+
+_PER_ELEMENT = Effect.RANDOM | Effect.STATE
+
+
+class Step(NamedTuple):
+    """One op, the slots that it reads and fills, and those that nothing needs after it."""
+
+    op: Op
+    reads: list[int]
+    fills: list[int]
+    frees: list[int]
+    per_element: bool
+
+
+def needed_nodes(targets: Iterable[Tensor | Operation], given: Iterable[Tensor]) -> list[Operation]:
+    """The nodes that must run for the targets, each after all that it depends on."""
+    skipped = {id(tensor) for tensor in given}
+    ordered: dict[Operation, None] = {}
+    seen: set[Operation] = set()
+    stack: list[tuple[Any, bool]] = [(target, False) for target in reversed(list(targets))]
+    while stack:
+        target, ready = stack.pop()
+        if id(target) in skipped:
+            continue
+        node = target.op if isinstance(target, Tensor) else target
+        if ready:
+            ordered[node] = None
+        elif node not in seen:
+            seen.add(node)
+            stack.append((node, True))
+            stack += [(each, False) for each in reversed([*node.control_inputs, *node.inputs])]
+    return list(ordered)
+
+
+class Plan:
+    """Computes `outputs` from `inputs` by running `nodes`. It keeps no link to their graph."""
+
+    def __init__(
+        self,
+        inputs: Sequence[Tensor],
+        nodes: Sequence[Operation],
+        outputs: Sequence[Tensor],
+        constants: Sequence[Tensor] = (),
+    ) -> None:
+        given = [*inputs, *constants]
+        slots = {id(tensor): slot for slot, tensor in enumerate(given)}
+        self.constants = [frozen(tensor.known) for tensor in constants]
+        self.steps: list[Step] = []
+        self.effects = Effect.NONE
+        self.looped: set[str] = set()
+        """The types of the ops that have fallen back to a loop in some chunk."""
+        size = len(given)
+        for node in nodes:
+            op, fills = node.definition, list(range(size, size + len(node.outputs)))
+            reads = [slots[id(tensor)] for tensor in node.inputs]
+            for tensor, slot in zip(node.outputs, fills, strict=True):
+                slots.setdefault(id(tensor), slot)
+            size += len(fills)
+            self.steps.append(Step(op, reads, fills, [], bool(op.effects & _PER_ELEMENT)))
+            self.effects |= op.effects
+        self._spare: list[Any] = [None] * (size - len(given))
+        self._outputs = [slots[id(tensor)] for tensor in outputs]
+        self._input_count = len(inputs)
+        kept = set(self._outputs)
+        for step in reversed(self.steps):
+            step.frees.extend({*step.reads, *step.fills} - kept)
+            kept.update(step.frees)
+
+    def run(self, inputs: Sequence[Value]) -> list[Value]:
+        """The outputs for one element."""
+        slots = [*inputs, *self.constants, *self._spare]
+        for op, reads, fills, frees, _ in self.steps:
+            for slot, value in zip(fills, op.run([slots[slot] for slot in reads]), strict=True):
+                slots[slot] = value
+            for slot in frees:
+                slots[slot] = None
+        return [slots[slot] for slot in self._outputs]
+
+    def run_chunk(self, inputs: Sequence[Column], count: int) -> list[Column]:
+        """The outputs for `count` elements. If any of them fails, so does the whole call."""
+        slots = [*inputs, *[Shared(value, count) for value in self.constants], *self._spare]
+        for op, reads, fills, frees, per_element in self.steps:
+            columns = [slots[slot] for slot in reads]
+            if not per_element and all(type(column) is Shared for column in columns):
+                values = op.run([column.value for column in columns])
+                results: list[Column] = [Shared(value, count) for value in values]
+            elif (batched := op.batch(*columns)) is not None:
+                results = as_list(batched)
+            else:
+                self.looped.add(op.op_type)
+                results = loop(op, columns, count)
+            for slot, column in zip(fills, results, strict=True):
+                slots[slot] = column
+            for slot in frees:
+                slots[slot] = None
+        return [slots[slot] for slot in self._outputs]
+
+    def looping_ops(self) -> set[str]:
+        """The types of the ops that have no batching rule, or were seen to loop all the same."""
+        found, varying = set(self.looped), set(range(self._input_count))
+        for op, reads, fills, _, per_element in self.steps:
+            if per_element or varying.intersection(reads):
+                varying.update(fills)
+                if type(op).batch is Op.batch:
+                    found.add(op.op_type)
+                for inner in op.inner_plans():
+                    found |= inner.looping_ops()
+        return found
+
+
+def loop(op: Op, columns: Sequence[Column], count: int) -> list[Column]:
+    """The meaning of every batching rule: the op on each element in turn."""
+    run, rows = runtime.current(), []
+    for index in range(count):
+        with run.narrowed(slice(index, index + 1)):
+            rows.append(op.run([column.at(index) for column in columns]))
+    return [from_values(list(values)) for values in zip(*rows, strict=True)]
+
+
+CHUNK_ERRORS = (errors.OpError, ValueError, IndexError, OverflowError, MemoryError)
+"""What `run_chunk` raises when an element is bad, or the chunk is too large."""

@@ -1,0 +1,168 @@
+"""Runs parts of a graph, and keeps the state of its queues and readers between runs."""
+
+from __future__ import annotations
+
+import time
+import weakref
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from headrace import errors
+from headrace.graph.graph import Graph, defaults, get_default_graph
+from headrace.graph.node import Operation
+from headrace.graph.plan import Plan, needed_nodes
+from headrace.graph.runtime import Runtime
+from headrace.graph.scope import Scope
+from headrace.graph.tensor import CompositeTensor, Tensor
+from headrace.values import arrays, literals, nest
+from headrace.values.arrays import Value
+from headrace.values.names import unsupported
+from headrace.values.workers import Workers, computing
+
+_MOST_PLANS = 256
+
+
+class RunOptions(NamedTuple):
+    """Options for one `Session.run`. A timeout of 0 means none."""
+
+    timeout_in_ms: int = 0
+
+
+class ConfigProto(NamedTuple):
+    """Options for a Session. The larger thread count is used; 0 leaves the choice to headrace."""
+
+    intra_op_parallelism_threads: int = 0
+    inter_op_parallelism_threads: int = 0
+    operation_timeout_in_ms: int = 0
+    allow_soft_placement: bool = True
+
+
+class Session:
+    """Runs the graph of a Scope, a given graph, or the default graph. Threads may share one."""
+
+    def __init__(
+        self, target: Any = "", graph: Graph | None = None, config: ConfigProto | None = None
+    ) -> None:
+        if isinstance(target, Scope | Graph):
+            graph = target if isinstance(target, Graph) else target.graph
+        elif target:
+            raise unsupported("Session", "a remote target")
+        self.graph = graph or get_default_graph()
+        self._config = config = config or ConfigProto()
+        threads = max(config.intra_op_parallelism_threads, config.inter_op_parallelism_threads, 0)
+        self._workers = Workers(threads)
+        self._resources: dict[object, Any] = {}
+        self._plans: dict[object, Plan] = {}
+        self._release = weakref.finalize(self, _release, self._workers, self._resources)
+
+    def run(self, fetches: Any, feed_dict: Any = None, options: RunOptions | None = None) -> Any:
+        """The values of `fetches`, in their structure. Only the nodes that they need run.
+
+        A fetch is a tensor, an op, an operation (which gives None) or the name of one.
+        """
+        if self._workers.closed:
+            raise RuntimeError("the Session is closed")
+        leaves = [(leaf, self._elements(leaf)) for leaf in nest.flatten(fetches)]
+        feeds = dict(self._feeds(feed_dict or {}))
+        plan = self._plan(tuple(feeds), tuple(each for _, parts in leaves for each in parts))
+        timeout = (options and options.timeout_in_ms) or self._config.operation_timeout_in_ms
+        deadline = time.monotonic() + timeout / 1000 if timeout > 0 else None
+        with computing(), Runtime(self._workers, self._resources, deadline):
+            values = iter(_unshared(plan.run(list(feeds.values()))))
+        return nest.pack_sequence_as(fetches, [_fetched(*leaf, values) for leaf in leaves])
+
+    def _elements(self, leaf: Any) -> list[Tensor | Operation]:
+        parts = leaf.type_spec.to_components(leaf) if isinstance(leaf, CompositeTensor) else [leaf]
+        return [self.graph.as_graph_element(part) for part in parts]
+
+    def _feeds(self, feed_dict: Mapping[Any, Any]) -> Iterator[tuple[Tensor, Value]]:
+        for key, fed in feed_dict.items():
+            for leaf, data in zip(nest.flatten(key), nest.flatten_up_to(key, fed), strict=True):
+                try:
+                    tensors = self._elements(leaf)
+                except (ValueError, KeyError) as error:
+                    raise TypeError(f"cannot feed {leaf!r}: {error}") from error
+                parts = data if isinstance(leaf, CompositeTensor) else [data]
+                for tensor, part in zip(tensors, parts, strict=True):
+                    if not isinstance(tensor, Tensor):
+                        raise TypeError(f"cannot feed {leaf!r}: it is not a tensor")
+                    yield tensor, _fed_value(tensor, part)
+
+    def _plan(self, fed: tuple[Tensor, ...], targets: tuple[Tensor | Operation, ...]) -> Plan:
+        plan = self._plans.get((fed, targets))
+        if plan is None:
+            # A placeholder that is fed has nothing to do, even for a node that waits for it.
+            idle = {tensor.op for tensor in fed if tensor.op.type == "Placeholder"}
+            nodes = [node for node in needed_nodes(targets, fed) if node not in idle]
+            plan = Plan(fed, nodes, [target for target in targets if isinstance(target, Tensor)])
+            if len(self._plans) >= _MOST_PLANS:
+                self._plans.clear()
+            self._plans[fed, targets] = plan
+        return plan
+
+    def close(self) -> None:
+        """Cancel the runs that wait, and release files and threads."""
+        self._release()
+
+    @contextmanager
+    def as_default(self) -> Iterator[Self]:
+        """A context in which `Tensor.eval` and `Operation.run` use this Session."""
+        defaults.sessions.append(self)
+        try:
+            yield self
+        finally:
+            defaults.sessions.pop()
+
+    def __enter__(self) -> Self:
+        defaults.graphs.append(self.graph)
+        defaults.sessions.append(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        defaults.sessions.pop()
+        defaults.graphs.pop()
+        self.close()
+
+
+def _release(workers: Workers, resources: dict[object, Any]) -> None:
+    workers.close()
+    for resource in list(resources.values()):
+        if hasattr(resource, "release"):
+            resource.release()
+    resources.clear()
+
+
+def _unshared(values: list[Value]) -> list[Any]:
+    """The values as arrays for the user, no two of which share memory."""
+    owned = [arrays.handed_out(value) for value in values]
+    return [
+        array.copy() if shared else array
+        for array, shared in zip(owned, arrays.overlaps_earlier(owned), strict=True)
+    ]
+
+
+def _fetched(leaf: Any, elements: list[Tensor | Operation], values: Iterator[Any]) -> Any:
+    if isinstance(leaf, CompositeTensor):
+        return leaf.type_spec.to_numpy([next(values) for _ in elements])
+    return arrays.unboxed(next(values)) if isinstance(elements[0], Tensor) else None
+
+
+def _fed_value(tensor: Tensor, data: Any) -> Value:
+    if isinstance(data, Tensor) and not data.is_eager:
+        raise TypeError(f"the value fed to {tensor.name!r} cannot be a symbolic tensor")
+    if tensor.dtype.is_numeric or tensor.dtype.is_bool:
+        data = np.asarray(data)
+    value = literals.to_value(data, tensor.dtype)
+    if tensor.dtype.is_integer and not np.array_equal(value, data):
+        raise errors.InvalidArgumentError(
+            f"the value fed to {tensor.name!r} would change as {tensor.dtype.name}: "
+            "it is out of range or has a fraction"
+        )
+    if not tensor.shape.is_compatible_with(value.shape):
+        raise ValueError(
+            f"cannot feed shape {value.shape} to {tensor.name!r}, whose shape is {tensor.shape}"
+        )
+    return value

@@ -1,0 +1,7 @@
+"""Op classes, each with the name and signature of TensorFlow's op: `Op(scope, inputs..., attrs)`."""
+
+from headrace.ops.basic import *
+from headrace.ops.control import *
+from headrace.values.names import missing_names
+
+__getattr__ = missing_names("headrace.ops")

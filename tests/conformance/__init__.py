@@ -1,0 +1,1 @@
+"""Small programs, and the answers that TensorFlow gave for them."""
