@@ -1,0 +1,3 @@
+from numpy import ndarray
+
+def split(data: ndarray, max_length: int, ends: ndarray, lengths: ndarray) -> int: ...

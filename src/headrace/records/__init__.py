@@ -1,0 +1,32 @@
+"""Files to blocks of records and back: formats, compression, local and remote files."""
+
+from headrace.records import files
+from headrace.records.elements import inflate_elements
+from headrace.records.files import expand, glob, open_source, read_file, replacing
+from headrace.records.formats import FixedFormat, Format, TextFormat, TFRecordFormat
+from headrace.records.headers import count_records, detect_compression, scan_offsets
+from headrace.records.record_file import ENDED, START, Block, Position, RecordFile
+from headrace.records.writer import RecordWriter
+
+__all__ = [
+    "ENDED",
+    "START",
+    "Block",
+    "FixedFormat",
+    "Format",
+    "Position",
+    "RecordFile",
+    "RecordWriter",
+    "TFRecordFormat",
+    "TextFormat",
+    "count_records",
+    "detect_compression",
+    "expand",
+    "files",
+    "glob",
+    "inflate_elements",
+    "open_source",
+    "read_file",
+    "replacing",
+    "scan_offsets",
+]

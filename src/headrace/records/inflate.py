@@ -1,0 +1,137 @@
+"""Inflates gzip and zlib streams in bounded steps, with every member and every checksum."""
+
+from __future__ import annotations
+
+import functools
+import zlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from headrace.records.sources import BrokenStreamError, Source
+from headrace.records.streams import PIECE_BYTES, Pieces, Stream
+
+WINDOW_BITS = {"ZLIB": zlib.MAX_WBITS, "GZIP": zlib.MAX_WBITS + 16}
+
+_INPUT_BYTES = 256 << 10
+# What follows a member is copied, so each is first fed little. isal needs its header in one go.
+_FIRST_INPUT_BYTES = 16 << 10
+
+
+class _ZlibInflater:
+    """The standard library's inflater, with the interface of isal's."""
+
+    def __init__(self, kind: str) -> None:
+        self._inflater = zlib.decompressobj(WINDOW_BITS[kind])
+        self.needs_input = True
+        self.eof = False
+        self.unused_data = b""
+
+    def decompress(self, data: Any, max_length: int) -> bytes:
+        inflater = self._inflater
+        out = inflater.decompress(inflater.unconsumed_tail + bytes(data), max_length)
+        self.needs_input = len(out) < max_length
+        self.eof, self.unused_data = inflater.eof, inflater.unused_data
+        return out
+
+
+@functools.cache
+def inflater_for(kind: str) -> tuple[Callable[[], Any], type[Exception]]:
+    """What makes an inflater for one member, and the error that it raises."""
+    try:
+        from isal import igzip_lib
+    except ImportError:
+        return functools.partial(_ZlibInflater, kind), zlib.error
+    flag = igzip_lib.DECOMP_GZIP if kind == "GZIP" else igzip_lib.DECOMP_ZLIB
+    return functools.partial(igzip_lib.IgzipDecompressor, flag), igzip_lib.IsalError
+
+
+class CorruptMemberError(BrokenStreamError):
+    """The library refused a member. `start` is its offset, and `made` the output before it."""
+
+    def __init__(self, kind: str, start: int, made: int, cause: Exception) -> None:
+        where = f" after compressed byte {start}" if start else ""
+        super().__init__(f"the data{where} is not valid {kind} ({cause})")
+        self.start = start
+        self.made = made
+
+
+def inflate(chunks: Iterator[np.ndarray], kind: str) -> Pieces:
+    """The content of all the members in a stream. No input at all counts as no content."""
+    new_inflater, library_error = inflater_for(kind)
+    pending = np.empty(0, np.uint8)
+    taken = made = 0
+    while True:
+        while len(pending) < _FIRST_INPUT_BYTES and (more := next(chunks, None)) is not None:
+            pending = np.concatenate([pending, more]) if len(pending) else more
+        if not len(pending):
+            return made
+        inflater, member, step = new_inflater(), (taken, made), _FIRST_INPUT_BYTES
+        fed = pending[:0]
+        while not inflater.eof:
+            data = pending[:0]
+            if inflater.needs_input:
+                fed = pending if len(pending) else next(chunks, pending)
+                data, pending, step = fed[:step], fed[step:], _INPUT_BYTES
+                taken += len(data)
+            starved = inflater.needs_input and not len(data)
+            try:
+                piece = inflater.decompress(data, PIECE_BYTES)
+            except library_error as error:
+                raise CorruptMemberError(kind, *member, error) from None
+            if piece:
+                yield made, piece
+                made += len(piece)
+            elif starved and not inflater.eof:
+                raise BrokenStreamError(f"the {kind} stream is cut short after {taken} bytes")
+        taken -= len(inflater.unused_data)
+        pending = fed[len(fed) - len(pending) - len(inflater.unused_data) :]
+
+
+def chunks_of(source: Source, offset: int = 0) -> Iterator[np.ndarray]:
+    """The bytes of a source from `offset` on, in order."""
+    while True:
+        chunk = np.frombuffer(bytearray(source.available(offset, _INPUT_BYTES)), np.uint8)
+        count = source.read_into(chunk, offset)
+        if not count:
+            return
+        yield chunk[:count]
+        offset += count
+
+
+def _salvage(source: Source, kind: str, damage: CorruptMemberError) -> Iterator[tuple[int, bytes]]:
+    """All that a corrupt member gives before its fault. A step that fails returns nothing, so the
+    member is inflated again, and that step a byte at a time."""
+    inflater, made = zlib.decompressobj(WINDOW_BITS[kind]), damage.made
+    offset, step = damage.start, 4096
+    while not inflater.eof and len(data := source.read(offset, step)):
+        before = inflater.copy()
+        try:
+            piece = inflater.decompress(data.data)
+        except zlib.error:
+            if step == 1:
+                return
+            inflater, step = before, 1
+            continue
+        yield made, piece
+        made += len(piece)
+        offset += len(data)
+
+
+def inflated(source: Source, kind: str, salvage: bool) -> Stream:
+    """The content of a compressed source.
+
+    With `salvage`, a corrupt stream gives every byte that it can before the error. The last of
+    them may be wrong, so this suits only records with checksums of their own.
+    """
+
+    def pieces(offset: int) -> Pieces:
+        try:
+            return (yield from inflate(chunks_of(source), kind))
+        except CorruptMemberError as damage:
+            if salvage and not source.live:
+                yield from _salvage(source, kind, damage)
+            raise
+
+    return Stream(source.name, pieces, source)

@@ -1,0 +1,65 @@
+"""The local file system."""
+
+from __future__ import annotations
+
+import errno
+import glob
+import os
+import shutil
+import stat
+from typing import BinaryIO, NamedTuple
+
+from headrace.records.sources import Descriptor, LocalFile, Source
+from headrace.records.streams import Pipe
+from headrace.values.workers import Workers
+
+
+class FileStatistics(NamedTuple):
+    """What is known about a file or folder."""
+
+    length: int
+    mtime_nsec: int
+    is_directory: bool
+
+
+class LocalStore:
+    """Operations on local paths. They raise OSError."""
+
+    def open_source(self, path: str, workers: Workers | None) -> Source:
+        # Opening a FIFO would otherwise wait for a writer, with no way to cancel.
+        descriptor = Descriptor(os.open(path, os.O_RDONLY | os.O_NONBLOCK))
+        status = os.fstat(descriptor.number)
+        if stat.S_ISDIR(status.st_mode):
+            del descriptor
+            raise IsADirectoryError(errno.EISDIR, "this is a folder, not a file")
+        # Files that the kernel makes up as they are read state a size of 0.
+        if stat.S_ISREG(status.st_mode) and (
+            status.st_size or not os.pread(descriptor.number, 1, 0)
+        ):
+            return LocalFile(path, descriptor, status.st_size)
+        return Pipe(path, descriptor, workers)
+
+    def open(self, path: str, mode: str) -> BinaryIO:
+        return open(path, mode)  # type: ignore[return-value]
+
+    def glob(self, pattern: str) -> list[str]:
+        return glob.glob(pattern, include_hidden=True)
+
+    def stat(self, path: str) -> FileStatistics:
+        status = os.stat(path)
+        return FileStatistics(status.st_size, status.st_mtime_ns, stat.S_ISDIR(status.st_mode))
+
+    def listdir(self, path: str) -> list[str]:
+        return os.listdir(path)
+
+    def makedirs(self, path: str) -> None:
+        os.makedirs(path, exist_ok=True)
+
+    def rename(self, old: str, new: str) -> None:
+        os.replace(old, new)
+
+    def remove(self, path: str) -> None:
+        os.remove(path)
+
+    def rmtree(self, path: str) -> None:
+        shutil.rmtree(path)

@@ -1,0 +1,57 @@
+"""Finds the record that follows a damaged header.
+
+A payload may itself hold TFRecord data, so the next valid header is not always the next record.
+"""
+
+import numpy as np
+
+from headrace.kernels import _framing
+from headrace.records.window import Window
+
+HEADER_BYTES = 12
+FOOTER_BYTES = 4
+FRAMING_BYTES = HEADER_BYTES + FOOTER_BYTES
+
+_LOOK_AHEAD_BYTES = 8 << 20
+
+
+def mended_length(head: bytes) -> int | None:
+    """The true length in a header that has one flipped bit; None if its fault is another."""
+    if len(head) < HEADER_BYTES:
+        return None
+    header = int.from_bytes(head[:HEADER_BYTES], "little")
+    for bit in range(8 * HEADER_BYTES):
+        length = _framing.stated_length((header ^ 1 << bit).to_bytes(HEADER_BYTES, "little"))
+        if length is not None:
+            return length
+    return None
+
+
+def next_record(window: Window, damage: int) -> int:
+    """The offset of the first record after the one at `damage`, or else of the end."""
+    data = window.load(damage, _LOOK_AHEAD_BYTES, 2 * _LOOK_AHEAD_BYTES)
+    if (end := _framing.find_end(data[:_LOOK_AHEAD_BYTES])) is not None:
+        return damage + end
+    offset = damage + 1
+    while True:
+        data = window.load(offset, _LOOK_AHEAD_BYTES, 2 * _LOOK_AHEAD_BYTES)
+        found, last = _framing.find_header(data), len(data) < _LOOK_AHEAD_BYTES
+        if found < len(data):
+            return offset + found + _nested_bytes(data[found:], last)
+        if last:
+            return offset + len(data)
+        offset += len(data) - HEADER_BYTES
+
+
+def _nested_bytes(data: np.ndarray, last: bool) -> int:
+    """How much of `data` is the tail of a payload made of records, with its checksum.
+
+    Such records stop just that checksum short of another header or of the file's end.
+    """
+    ends = np.empty(len(data) // FRAMING_BYTES, np.int64)
+    count = _framing.split(data, len(data), False, ends)
+    if not count:
+        return 0
+    after = int(ends[count - 1]) + FOOTER_BYTES
+    follows = _framing.stated_length(data[after:]) is not None
+    return after if follows or (last and after == len(data)) else 0
