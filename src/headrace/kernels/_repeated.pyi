@@ -1,0 +1,1 @@
+"""Has no names for Python: other kernels call it through _repeated.pxd."""
