@@ -1,4 +1,5 @@
 """The functions and classes at the top level of `headrace`."""
 
 from headrace.api.core import *
+from headrace.api.protos import *
 from headrace.composites.control import *

@@ -1,0 +1,1 @@
+"""Feature descriptions, and the tensors that parsing and encoding by them give."""
