@@ -2,6 +2,7 @@
 
 from headrace.ops.basic import *
 from headrace.ops.control import *
+from headrace.ops.math import *
 from headrace.ops.parsing import *
 from headrace.values.names import missing_names
 
