@@ -4,3 +4,5 @@ from headrace.ops.math.arithmetic import *
 from headrace.ops.math.functions import *
 from headrace.ops.math.logic import *
 from headrace.ops.math.matmul import *
+from headrace.ops.math.reductions import *
+from headrace.ops.math.scans import *

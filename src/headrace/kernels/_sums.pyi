@@ -1,0 +1,3 @@
+from numpy import ndarray
+
+def sum_runs(values: ndarray, splits: ndarray, out: ndarray) -> None: ...

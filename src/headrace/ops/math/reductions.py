@@ -1,0 +1,206 @@
+"""Ops that combine the elements along some axes into one."""
+
+from __future__ import annotations
+
+import typing
+from typing import ClassVar
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from headrace.graph.batching import OverAxes
+from headrace.graph.op import Spec
+from headrace.graph.signature import Attr, In, Out
+from headrace.graph.tensor import Tensor
+from headrace.ops.math.runs import Runs
+from headrace.values import dtypes
+from headrace.values.arrays import Value
+from headrace.values.columns import Column, Stacked, Varying, places_in_rows
+from headrace.values.dtypes import INDICES, INTEGERS, NUMBERS, REALS, as_dtype
+from headrace.values.shapes import UNKNOWN, of_rank
+
+__all__ = ["All", "Any", "ArgMax", "ArgMin", "Max", "Mean", "Min", "Prod", "Sum"]
+
+
+class _OverRuns(OverAxes, abstract=True):
+    """Takes a tensor and its axes. A subclass writes `reduce`."""
+
+    keep_dims: typing.Any = False
+
+    def reduce(self, runs: Runs) -> np.ndarray:
+        """A row for each run."""
+        raise NotImplementedError
+
+    def infer(self, input: Tensor, axes: Tensor) -> Spec:
+        axes.shape.with_rank_at_most(1)
+        if input.shape.dims is None:
+            return input.dtype, UNKNOWN
+        if axes.known is None:
+            return input.dtype, of_rank(input.shape.rank if self.keep_dims else None)
+        return input.dtype, self._reduced(input.shape.dims, _sorted(axes.known, len(input.shape)))
+
+    def _reduced(self, shape: tuple, axes: list[int]) -> list:
+        if self.keep_dims:
+            return [1 if axis in axes else size for axis, size in enumerate(shape)]
+        return [size for axis, size in enumerate(shape) if axis not in axes]
+
+    def compute_each(self, stacked: np.ndarray, named: Value) -> np.ndarray:
+        axes = [axis + 1 for axis in _sorted(named, stacked.ndim - 1)]
+        if not axes:
+            return stacked
+        return self.reduce(Runs.of_stacked(stacked, axes)).reshape(
+            self._reduced(stacked.shape, axes)
+        )
+
+    def keeps_rows(self, rank: int, named: Value) -> bool:
+        return 0 not in _sorted(named, rank)
+
+    def batch(self, column: Column, named: Column) -> typing.Any:
+        same = named.uniform()
+        if type(column) is not Varying or same is None or self.keeps_rows(column.flat.ndim, same):
+            return super().batch(column, named)
+        axes = _sorted(same, column.flat.ndim)
+        rows = self.reduce(Runs.of_varying(column.flat, column.splits, axes))
+        return Stacked(rows.reshape((column.count, *self._reduced(column.flat.shape, axes))))
+
+
+def _sorted(axes: np.ndarray, rank: int) -> list[int]:
+    return sorted(normalize_axis_tuple(axes.ravel().tolist(), rank))
+
+
+class _Reduction(_OverRuns, abstract=True):
+    input = In(NUMBERS, group="T")
+    reduction_indices = In(INDICES, prefer=dtypes.int32)
+    keep_dims = Attr(bool, False)
+    output = Out()
+
+
+class Sum(_Reduction):
+    """The sum. Integers wrap around, and 16-bit floats are added as float32."""
+
+    def reduce(self, runs: Runs) -> np.ndarray:
+        if runs.values.dtype.kind in "iu":
+            return runs.reduce(np.add, 0)
+        return runs.float_sums().astype(runs.values.dtype, copy=False)
+
+
+class Mean(_Reduction):
+    """The mean, which for integers is rounded towards zero."""
+
+    def reduce(self, runs: Runs) -> np.ndarray:
+        dtype, counts = runs.values.dtype, runs.lengths[:, None]
+        if dtype.kind not in "iu":
+            sums = runs.float_sums()
+            return (sums / counts.astype(sums.dtype)).astype(dtype, copy=False)
+        sums = runs.reduce(np.add, 0, np.dtype(f"{dtype.kind}8"))
+        counts = np.maximum(counts, 1).astype(sums.dtype)
+        return ((sums - np.fmod(sums, counts)) // counts).astype(dtype)
+
+
+class Prod(_Reduction):
+    """The product."""
+
+    def reduce(self, runs: Runs) -> np.ndarray:
+        dtype = runs.values.dtype
+        wide = dtype if dtype.kind in "iu" else np.promote_types(dtype, np.float32)
+        products = runs.holding(runs.values.astype(wide, copy=False)).reduce(np.multiply, 1)
+        return products.astype(dtype, copy=False)
+
+
+class _Extreme(_Reduction, abstract=True):
+    input = In(REALS, group="T")
+    highest: ClassVar[bool]
+
+    def reduce(self, runs: Runs) -> np.ndarray:
+        best = _extremes(runs, self.highest)
+        if best.dtype.kind in "iu" or best.all():
+            return best
+        # Which of 0.0 and -0.0 NumPy keeps depends on the order in which it meets them.
+        negative = _extremes(runs.holding(np.signbit(runs.values)), not self.highest)
+        return np.where(best == 0, np.where(negative, -0.0, 0.0).astype(best.dtype), best)
+
+
+def _worst(dtype: np.dtype, highest: bool) -> typing.Any:
+    """The value that every other is at least as good as."""
+    if dtype.kind == "b":
+        return not highest
+    if dtype.kind in "iu":
+        return np.iinfo(dtype).min if highest else np.iinfo(dtype).max
+    return dtype.type(-np.inf if highest else np.inf)
+
+
+def _extremes(runs: Runs, highest: bool) -> np.ndarray:
+    return runs.reduce(np.maximum if highest else np.minimum, _worst(runs.values.dtype, highest))
+
+
+class Max(_Extreme):
+    """The greatest element, or NaN if there is one."""
+
+    highest = True
+
+
+class Min(_Extreme):
+    """The least element, or NaN if there is one."""
+
+    highest = False
+
+
+class All(_Reduction):
+    """Whether every element is true."""
+
+    input = In(dtypes.bool)
+
+    def reduce(self, runs: Runs) -> np.ndarray:
+        return runs.reduce(np.logical_and, True)
+
+
+class Any(_Reduction):
+    """Whether some element is true."""
+
+    input = In(dtypes.bool)
+
+    def reduce(self, runs: Runs) -> np.ndarray:
+        return runs.reduce(np.logical_or, False)
+
+
+class _ArgExtreme(_OverRuns, abstract=True):
+    input = In((*REALS, dtypes.bool), group="T")
+    dimension = In(INDICES, prefer=dtypes.int32)
+    output_type = Attr(as_dtype, dtypes.int64, INTEGERS)
+    output = Out()
+    highest: ClassVar[bool]
+
+    def infer(self, input: Tensor, axes: Tensor) -> Spec:
+        axes.shape.assert_has_rank(0)
+        _, shape = super().infer(input, axes)
+        if axes.known is None and input.shape.rank:
+            shape = of_rank(input.shape.rank - 1)
+        return self.output_type, shape
+
+    def reduce(self, runs: Runs) -> np.ndarray:
+        values, lengths = runs.values, runs.lengths
+        if not lengths.all():
+            raise ValueError("the axis is empty")
+        if not len(lengths):
+            return np.empty((0, values.shape[1]), self.output_type.numpy)
+        if values.dtype.kind not in "biu" and (unordered := np.isnan(values)).any():
+            runs = runs.holding(np.where(unordered, _worst(values.dtype, self.highest), values))
+        if runs.even:
+            found = (np.argmax if self.highest else np.argmin)(runs.blocks(), 1)
+        else:
+            is_best = runs.values == np.repeat(_extremes(runs, self.highest), lengths, 0)
+            places = np.where(is_best, places_in_rows(runs.splits)[:, None], len(values))
+            found = _extremes(runs.holding(places), highest=False)
+        return found.astype(self.output_type.numpy, copy=False)
+
+
+class ArgMax(_ArgExtreme):
+    """The index of the first greatest element. NaN counts as the least."""
+
+    highest = True
+
+
+class ArgMin(_ArgExtreme):
+    """The index of the first least element. NaN counts as the greatest."""
+
+    highest = False

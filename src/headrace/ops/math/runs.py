@@ -1,0 +1,71 @@
+"""The one form in which reductions see their input, whether its rows are even or not."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from headrace.kernels import _sums
+
+
+class Runs(NamedTuple):
+    """Runs of rows in a matrix. A reduction makes one row of each run."""
+
+    values: np.ndarray
+    splits: np.ndarray
+    even: bool
+
+    @classmethod
+    def of_stacked(cls, array: np.ndarray, axes: Sequence[int]) -> Runs:
+        """A run for each index of the axes before `axes`, which are sorted."""
+        count, length = math.prod(array.shape[: axes[0]]), math.prod(array.shape[a] for a in axes)
+        return cls(_as_matrix(array, axes), np.arange(count + 1) * length, even=True)
+
+    @classmethod
+    def of_varying(cls, flat: np.ndarray, splits: np.ndarray, axes: Sequence[int]) -> Runs:
+        """A run for each element of a Varying column. `axes` are sorted and start with 0."""
+        each = math.prod(flat.shape[axis] for axis in axes[1:])
+        return cls(_as_matrix(flat, axes), splits * each, even=False)
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """The number of rows in each run."""
+        return self.splits[1:] - self.splits[:-1]
+
+    def blocks(self) -> np.ndarray:
+        """Even runs, stacked."""
+        count = len(self.splits) - 1
+        return self.values.reshape((count, len(self.values) // max(count, 1), self.values.shape[1]))
+
+    def holding(self, values: np.ndarray) -> Runs:
+        """The same runs over other values."""
+        return self._replace(values=values)
+
+    def reduce(self, combine: np.ufunc, initial: Any, dtype: Any = None) -> np.ndarray:
+        """Each run combined into a row. An empty one gives `initial`."""
+        dtype = dtype or self.values.dtype
+        if self.even:
+            return combine.reduce(self.blocks(), 1, dtype, initial=initial)
+        filled = self.lengths > 0
+        out = np.full((len(filled), self.values.shape[1]), initial, dtype)
+        out[filled] = combine.reduceat(self.values, self.splits[:-1][filled], 0, dtype)
+        return out
+
+    def float_sums(self) -> np.ndarray:
+        """The sum of each run, in at least float32."""
+        values = np.require(self.values, np.promote_types(self.values.dtype, np.float32), "CA")
+        out = np.empty((len(self.splits) - 1, values.shape[1]), values.dtype)
+        part = values.real.dtype
+        _sums.sum_runs(values.view(part), self.splits, out.view(part))
+        return out
+
+
+def _as_matrix(array: np.ndarray, axes: Sequence[int]) -> np.ndarray:
+    """The array with `axes` moved together, and a column for each index of the axes after them."""
+    end = axes[0] + len(axes)
+    if axes[-1] != end - 1:
+        array = np.moveaxis(array, axes, range(axes[0], end))
+    return array.reshape((math.prod(array.shape[:end]), math.prod(array.shape[end:])))
