@@ -2,4 +2,5 @@
 
 from headrace.api.core import *
 from headrace.api.protos import *
+from headrace.composites.arrays import *
 from headrace.composites.control import *

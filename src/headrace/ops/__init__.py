@@ -1,5 +1,6 @@
 """Op classes, each with the name and signature of TensorFlow's op: `Op(scope, inputs..., attrs)`."""
 
+from headrace.ops.arrays import *
 from headrace.ops.basic import *
 from headrace.ops.control import *
 from headrace.ops.math import *

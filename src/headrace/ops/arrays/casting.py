@@ -1,0 +1,51 @@
+"""Ops that change the dtype."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from headrace import errors
+from headrace.graph.batching import PerItem
+from headrace.graph.op import Spec
+from headrace.graph.signature import Attr, In, Out
+from headrace.graph.tensor import Tensor
+from headrace.values import arrays, dtypes
+from headrace.values.arrays import Value
+from headrace.values.dtypes import DType, as_dtype
+
+
+def cast_value(value: Value, dtype: DType) -> Value:
+    """The value in another dtype, as TensorFlow converts it."""
+    source = arrays.dtype_of(value)
+    if source is dtype:
+        return value
+    if not all(each.is_numeric or each.is_bool for each in (source, dtype)):
+        hint = ": see strings.to_number and as_string" if dtypes.string in (source, dtype) else ""
+        raise errors.UnimplementedError(f"cannot cast {source.name} to {dtype.name}{hint}")
+    if source.is_complex and not dtype.is_complex:
+        value = value.real
+    return value.astype(dtype.numpy)
+
+
+class Cast(PerItem):
+    """Each element in another dtype."""
+
+    x = In()
+    DstT = Attr(as_dtype)
+    Truncate = Attr(bool, False, choices=[False])
+    y = Out()
+
+    def infer(self, x: Tensor) -> Spec:
+        return self.DstT, x.shape
+
+    def known_parts(self, x: Tensor) -> Any:
+        if x.known_parts is None or self.DstT not in dtypes.INDICES:
+            return None
+        limits = np.iinfo(self.DstT.numpy)
+        fits = all(part is None or limits.min <= part <= limits.max for part in x.known_parts.flat)
+        return x.known_parts if fits else None
+
+    def compute(self, x: Value) -> Value:
+        return cast_value(x, self.DstT)

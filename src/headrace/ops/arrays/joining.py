@@ -1,0 +1,118 @@
+"""Ops that make one tensor of several."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from headrace.graph.batching import element_rank
+from headrace.graph.op import Op, Spec
+from headrace.graph.signature import Attr, In, Out, integer
+from headrace.graph.tensor import Tensor
+from headrace.ops.arrays.common import (
+    axis_in,
+    index_input,
+    known_axis,
+    moved_parts,
+    replaced,
+    runs_of,
+)
+from headrace.values import arrays
+from headrace.values.arrays import Value
+from headrace.values.columns import Column, Stacked, Varying, from_runs, splits_of, varying
+from headrace.values.shapes import UNKNOWN, TensorShape, of_rank
+
+
+class Pack(Op):
+    """Stacks tensors of one shape along a new axis."""
+
+    values = In(group="T", many=True)
+    axis = Attr(integer, 0)
+    output = Out()
+
+    def infer(self, *values: Tensor) -> Spec:
+        if not values:
+            raise ValueError("there is nothing to stack")
+        shape = reduce(TensorShape.merge_with, [value.shape for value in values])
+        if shape.rank is None:
+            return values[0].dtype, UNKNOWN
+        at = axis_in(self.axis, shape.rank + 1)
+        return values[0].dtype, [*shape[:at], len(values), *shape[at:]]
+
+    def known_parts(self, *values: Tensor) -> Any:
+        return moved_parts(self, values)
+
+    def compute(self, *values: Value) -> Value:
+        return arrays.stack(values, self.axis)
+
+    def batch(self, *values: Column) -> Column | None:
+        if (rank := element_rank(values[0])) is None:
+            return None
+        return _joined(arrays.stack, values, axis_in(self.axis, rank + 1))
+
+
+class ConcatV2(Op):
+    """Joins tensors along an axis that they have."""
+
+    values = In(group="T", many=True)
+    axis = index_input()
+    output = Out()
+
+    def infer(self, *inputs: Tensor) -> Spec:
+        *values, axis = inputs
+        if not values:
+            raise ValueError("there is nothing to join")
+        rank = next((value.shape.rank for value in values if value.shape), None)
+        if rank == 0:
+            raise ValueError("scalars have no axis to be joined along: use stack")
+        if rank is None or (at := known_axis(axis, rank)) is None:
+            return values[0].dtype, of_rank(rank)
+        shapes = [value.shape.with_rank(rank) for value in values]
+        others = reduce(TensorShape.merge_with, [TensorShape(replaced(s, at)) for s in shapes])
+        sizes: list[Any] = [shape[at] for shape in shapes]
+        return values[0].dtype, [*others[:at], None if None in sizes else sum(sizes), *others[at:]]
+
+    def known_parts(self, *inputs: Tensor) -> Any:
+        return moved_parts(self, inputs[:-1], inputs[-1:])
+
+    def compute(self, *inputs: Value) -> Value:
+        *values, axis = inputs
+        return arrays.concatenate(values, axis_in(axis, values[0].ndim))
+
+    def batch(self, *inputs: Column) -> Column | None:
+        *values, axis = inputs
+        rank, given = element_rank(values[0]), axis.uniform()
+        if rank is None or given is None:
+            return None
+        at = axis_in(given, rank)
+        if at == 0 and any(type(value) is Varying for value in values):
+            return _end_to_end(values)
+        return _joined(arrays.concatenate, values, at)
+
+
+def _joined(join: Any, columns: Sequence[Column], axis: int) -> Column | None:
+    wholes = [column.stacked() for column in columns]
+    if all(whole is not None for whole in wholes):
+        return Stacked(join(wholes, axis + 1))
+    parts = [rows for column in columns if (rows := column.rows()) is not None]
+    if axis == 0 or len(parts) < len(columns):
+        return None
+    flats, splits = zip(*parts, strict=True)
+    if not all(np.array_equal(each, splits[0]) for each in splits[1:]):
+        raise ValueError("the tensors differ in their first size")
+    return Varying(join(flats, axis), splits[0])
+
+
+def _end_to_end(columns: Sequence[Column]) -> Column | None:
+    """Each element's rows from each column in turn."""
+    parts = [runs for column in columns if (runs := runs_of(column)) is not None]
+    if len(parts) < len(columns):
+        return None
+    flats, part_starts, part_lengths = zip(*parts, strict=True)
+    starts = np.stack(part_starts, 1) + splits_of([len(flat) for flat in flats])[:-1]
+    lengths = np.stack(part_lengths, 1)
+    pieces: Any = from_runs(arrays.concatenate(flats), starts.ravel(), lengths.ravel())
+    return varying(pieces.rows()[0], splits_of(lengths.sum(1)))
