@@ -13,7 +13,7 @@ import numpy as np
 from headrace import errors, limits
 from headrace.records.local import FileStatistics, LocalStore
 from headrace.records.os_errors import translating
-from headrace.records.remote import RemoteStore
+from headrace.records.remote import RemoteStore, is_http
 from headrace.records.sources import BrokenStreamError, Source, over_limit
 from headrace.records.window import Window
 from headrace.values.strings import Strings
@@ -73,7 +73,8 @@ def glob(pattern: AnyPath) -> list[str]:
     `*`, `?` and `[...]` match within one name, hidden ones too. A backslash escapes.
     """
     text = os.fsdecode(pattern)
-    if not _WILDCARD.search(text) or (text.startswith("http") and is_url(text) and "*" not in text):
+    one_page = is_http(text) and "*" not in text  # Its `?` starts a query.
+    if one_page or not _WILDCARD.search(text):
         return [text] if exists(text) else []
     with _at(text) as (store, name):
         scheme = text.removesuffix(name)
@@ -96,7 +97,7 @@ def expand(paths: Iterable[AnyPath]) -> list[str]:
     """
     found: list[str] = []
     for path in map(os.fsdecode, paths):
-        matches = [path] if exists(path) else glob(path)
+        matches = [path] if exists(path) else [match.removeprefix("./") for match in glob(path)]
         files = [file for match in matches for file in _files_under(match)]
         if not files:
             cause = "the folder holds no files" if matches else "no such file, and nothing matches"

@@ -14,6 +14,7 @@ from headrace.records.streams import PIECE_BYTES, Pieces, Stream
 
 WINDOW_BITS = {"ZLIB": zlib.MAX_WBITS, "GZIP": zlib.MAX_WBITS + 16}
 
+_NOTHING = np.empty(0, np.uint8)
 _INPUT_BYTES = 256 << 10
 # What follows a member is copied, so each is first fed little. isal needs its header in one go.
 _FIRST_INPUT_BYTES = 16 << 10
@@ -57,25 +58,49 @@ class CorruptMemberError(BrokenStreamError):
         self.made = made
 
 
+class _Input:
+    """Compressed bytes, handed out in slices that can be given back."""
+
+    def __init__(self, chunks: Iterator[np.ndarray]) -> None:
+        self._chunks = chunks
+        self._chunk = _NOTHING
+        self._at = 0
+        self.taken = 0
+
+    def gather(self, size: int) -> int:
+        """Have `size` bytes in one piece, if there are as many, and return how many there are."""
+        while len(self._chunk) - self._at < size:
+            more = next(self._chunks, None)
+            if more is None:
+                break
+            rest = self._chunk[self._at :]
+            self._chunk, self._at = np.concatenate([rest, more]) if len(rest) else more, 0
+        return len(self._chunk) - self._at
+
+    def take(self, size: int) -> np.ndarray:
+        self.gather(1)
+        data = self._chunk[self._at : self._at + size]
+        self._at += len(data)
+        self.taken += len(data)
+        return data
+
+    def give_back(self, data: bytes) -> None:
+        self.taken -= len(data)
+        self._at -= len(data)
+        if self._at < 0:
+            earlier = np.frombuffer(data[: -self._at], np.uint8)
+            self._chunk, self._at = np.concatenate([earlier, self._chunk]), 0
+
+
 def inflate(chunks: Iterator[np.ndarray], kind: str) -> Pieces:
     """The content of all the members in a stream. No input at all counts as no content."""
     new_inflater, library_error = inflater_for(kind)
-    pending = np.empty(0, np.uint8)
-    taken = made = 0
-    while True:
-        while len(pending) < _FIRST_INPUT_BYTES and (more := next(chunks, None)) is not None:
-            pending = np.concatenate([pending, more]) if len(pending) else more
-        if not len(pending):
-            return made
-        inflater, member, step = new_inflater(), (taken, made), _FIRST_INPUT_BYTES
-        fed = pending[:0]
+    packed, made = _Input(chunks), 0
+    while packed.gather(_FIRST_INPUT_BYTES):
+        inflater, member, step = new_inflater(), (packed.taken, made), _FIRST_INPUT_BYTES
         while not inflater.eof:
-            data = pending[:0]
-            if inflater.needs_input:
-                fed = pending if len(pending) else next(chunks, pending)
-                data, pending, step = fed[:step], fed[step:], _INPUT_BYTES
-                taken += len(data)
-            starved = inflater.needs_input and not len(data)
+            data = packed.take(step) if inflater.needs_input else _NOTHING
+            starved, step = inflater.needs_input and not len(data), _INPUT_BYTES
             try:
                 piece = inflater.decompress(data, PIECE_BYTES)
             except library_error as error:
@@ -84,9 +109,10 @@ def inflate(chunks: Iterator[np.ndarray], kind: str) -> Pieces:
                 yield made, piece
                 made += len(piece)
             elif starved and not inflater.eof:
-                raise BrokenStreamError(f"the {kind} stream is cut short after {taken} bytes")
-        taken -= len(inflater.unused_data)
-        pending = fed[len(fed) - len(pending) - len(inflater.unused_data) :]
+                cause = f"the {kind} stream is cut short after {packed.taken} bytes"
+                raise BrokenStreamError(cause)
+        packed.give_back(inflater.unused_data)
+    return made
 
 
 def chunks_of(source: Source, offset: int = 0) -> Iterator[np.ndarray]:

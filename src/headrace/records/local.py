@@ -43,7 +43,10 @@ class LocalStore:
         return open(path, mode)  # type: ignore[return-value]
 
     def glob(self, pattern: str) -> list[str]:
-        return glob.glob(pattern, include_hidden=True)
+        matches = glob.glob(pattern.rstrip("/"), include_hidden=True)
+        # TensorFlow spells out the current folder when the first name has a wildcard.
+        here = "./" if glob.has_magic(pattern.partition("/")[0]) else ""
+        return [here + match for match in matches]
 
     def stat(self, path: str) -> FileStatistics:
         status = os.stat(path)
@@ -53,7 +56,10 @@ class LocalStore:
         return os.listdir(path)
 
     def makedirs(self, path: str) -> None:
-        os.makedirs(path, exist_ok=True)
+        try:
+            os.makedirs(path or ".", exist_ok=True)
+        except FileExistsError:
+            raise NotADirectoryError(errno.ENOTDIR, "this is a file, not a folder") from None
 
     def rename(self, old: str, new: str) -> None:
         os.replace(old, new)

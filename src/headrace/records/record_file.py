@@ -212,13 +212,13 @@ class RecordFile:
             raise self._cut_short(f"the file ends before this record, after {size} bytes")
 
     def _mistaken_for(self) -> str:
-        """A remark on what the file is instead, if it has given no record."""
-        if self._number or self._stored.live:
+        """A remark on what the file is, if that is not what it is being read as."""
+        if self._stored.live or (self._number and self._has_checksums):
             return ""
         head = self._stored.head(sniff.HEAD_BYTES)
         if self._compression and self._compression == sniff.compression_of(head):
             return ""
-        if not self._compression and sniff.is_tfrecord(head) and self._has_checksums:
+        if not self._compression and self._has_checksums and sniff.is_tfrecord(head):
             return ""
         kind = sniff.looks_like(head) or (self._compression and "uncompressed data")
         return f"; the file looks like {kind}" if kind else ""

@@ -52,7 +52,8 @@ def _store(url: str) -> Iterator[tuple[Any, str]]:
         yield resolved
 
 
-def _is_http(url: str) -> bool:
+def is_http(url: str) -> bool:
+    """Whether the URL is one of a web server."""
     return url.startswith(("http://", "https://"))
 
 
@@ -76,13 +77,13 @@ def _download(url: str) -> Iterator[tuple[int, bytes]]:
 
 
 def _attempt(url: str, offset: int, size: int | None) -> Iterator[tuple[int, bytes]]:
-    if size is not None and (offset or not _is_http(url)):
+    if size is not None and (offset or not is_http(url)):
         try:
             yield from _ranges(url, offset, size)
             return
         except ConnectionError as error:
             # This is how fsspec reports a server that ignores Range.
-            if not (_is_http(url) and isinstance(error.__cause__, ValueError)):
+            if not (is_http(url) and isinstance(error.__cause__, ValueError)):
                 raise
     yield from _download(url)
 
@@ -172,6 +173,6 @@ class RemoteStore:
             except FileNotFoundError as error:
                 # fsspec reports any failure of an HTTP request as a missing file.
                 cause = error.__cause__
-                if _is_http(url) and cause and getattr(cause, "status", None) not in (404, 410):
+                if is_http(url) and cause and getattr(cause, "status", None) not in (404, 410):
                     raise cause from None
                 raise

@@ -29,18 +29,22 @@ def mended_length(head: bytes) -> int | None:
 
 def next_record(window: Window, damage: int) -> int:
     """The offset of the first record after the one at `damage`, or else of the end."""
-    data = window.load(damage, _LOOK_AHEAD_BYTES, 2 * _LOOK_AHEAD_BYTES)
-    if (end := _framing.find_end(data[:_LOOK_AHEAD_BYTES])) is not None:
+    if (end := _framing.find_end(_ahead(window, damage))) is not None:
         return damage + end
     offset = damage + 1
     while True:
-        data = window.load(offset, _LOOK_AHEAD_BYTES, 2 * _LOOK_AHEAD_BYTES)
+        data = _ahead(window, offset)
         found, last = _framing.find_header(data), len(data) < _LOOK_AHEAD_BYTES
         if found < len(data):
             return offset + found + _nested_bytes(data[found:], last)
         if last:
             return offset + len(data)
         offset += len(data) - HEADER_BYTES
+
+
+def _ahead(window: Window, offset: int) -> np.ndarray:
+    """Always the same bytes, however many are in memory, so that every reader finds one place."""
+    return window.load(offset, _LOOK_AHEAD_BYTES, 2 * _LOOK_AHEAD_BYTES)[:_LOOK_AHEAD_BYTES]
 
 
 def _nested_bytes(data: np.ndarray, last: bool) -> int:

@@ -27,7 +27,7 @@ _TEXT = {
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|\?xml)": (
         "a web page (the download may have failed)"
     ),
-    rb"[^\x00-\x08\x0e-\x1f]{16,}\Z": "plain text",
+    rb"[^\x00-\x08\x0e-\x1f]{16,}\Z": "uncompressed text",
 }
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from typing import Self
 
 import numpy as np
@@ -57,8 +58,10 @@ class Source:
         return out[:filled]
 
     def head(self, size: int) -> bytes:
-        """The first bytes, which stay readable."""
-        return self.read(0, size).tobytes()
+        """The first bytes, which stay readable. A failure is left for `read_into` to raise."""
+        with suppress(BrokenStreamError, errors.OpError):
+            return self.read(0, size).tobytes()
+        return b""
 
     def read_ahead(self, workers: Workers, offset: int, budget: int) -> None:
         """Keep up to `budget` bytes from `offset` on ready, if the source is slow."""

@@ -63,7 +63,8 @@ class TFRecordFile(RecordFile):
         if length is None:
             raise self._bad_header(data[: sniff.HEAD_BYTES].tobytes())
         size, too_long = length + FRAMING_BYTES, length > limits.max_record_bytes
-        there = size if size <= len(data) else self._window.source.available(self._offset, size)
+        source = self._window.source
+        there = source.available(self._offset, size) if source.seekable else size
         if there < size and too_long:
             cause = f"the header states {length} bytes, but the file has only {there} more"
             raise self._skip(errors.DataLossError, cause, next_record(self._window, self._offset))

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import atexit
 import os
+import threading
 import warnings
+import weakref
 import zlib
 from contextlib import suppress
-from typing import Any, BinaryIO, Self
+from typing import BinaryIO, Self
 
 import numpy as np
 
@@ -15,13 +18,16 @@ from headrace.kernels import _framing
 from headrace.records import files
 from headrace.records.headers import count_records
 from headrace.records.inflate import WINDOW_BITS
-from headrace.records.os_errors import translated
+from headrace.records.os_errors import translating
 from headrace.records.resync import FRAMING_BYTES
 from headrace.records.sniff import compression_named
 from headrace.values.strings import Strings
 
 _BUFFER_BYTES = 256 << 10
 _BATCH_BYTES = 4 << 20
+_FLUSH_MODES = (zlib.Z_NO_FLUSH, zlib.Z_PARTIAL_FLUSH, zlib.Z_SYNC_FLUSH, zlib.Z_FULL_FLUSH)
+
+_writers: weakref.WeakSet[RecordWriter] = weakref.WeakSet()
 
 
 class RecordWriter:
@@ -45,6 +51,8 @@ class RecordWriter:
         strategy: int = zlib.Z_DEFAULT_STRATEGY,
         flush_mode: int = zlib.Z_NO_FLUSH,
     ) -> None:
+        if flush_mode not in _FLUSH_MODES:
+            raise errors.InvalidArgumentError(f"flush_mode must be in {_FLUSH_MODES}: {flush_mode}")
         self._deflater = None
         if kind := compression_named(compression):
             bits = WINDOW_BITS[kind] if window_bits is None else window_bits
@@ -56,6 +64,7 @@ class RecordWriter:
         self._pending = bytearray()
         self._failure: errors.OpError | None = None
         self._process = os.getpid()
+        self._lock = threading.Lock()
         self._owns_file = isinstance(path, str | bytes | os.PathLike)
         if isinstance(path, str | bytes | os.PathLike):
             self.path = os.fsdecode(path)
@@ -63,48 +72,52 @@ class RecordWriter:
         else:
             self.path = str(getattr(path, "name", "the output"))
             self._file = path
+        _writers.add(self)
+
+    @property
+    def failed(self) -> bool:
+        """Whether a write has failed."""
+        return self._failure is not None
 
     def write(self, record: bytes | bytearray | memoryview) -> None:
         """Add one record."""
-        self._opened()
-        self._pending += _framing.frame(record)
-        if len(self._pending) >= _BUFFER_BYTES:
-            self._drain()
+        with self._lock:
+            self._opened()
+            self._pending += _framing.frame(record)
+            if len(self._pending) >= _BUFFER_BYTES:
+                self._drain(self._flush_mode)
 
     def write_many(self, records: Strings) -> None:
         """Add each string as a record, in flat order."""
-        self._drain()
         data, starts, lengths = records.spans()
         ends = (lengths + FRAMING_BYTES).cumsum()
         first = done = 0
-        while first < len(ends):
-            last = max(first + 1, int(ends.searchsorted(done + _BATCH_BYTES)))
-            framed = np.empty(int(ends[last - 1]) - done, np.uint8)
-            _framing.frame_many(data, starts[first:last], lengths[first:last], framed)
-            self._put(framed.data, self._flush_mode)
-            first, done = last, done + len(framed)
+        with self._lock:
+            self._drain(zlib.Z_NO_FLUSH)
+            while first < len(ends):
+                last = max(first + 1, int(ends.searchsorted(done + _BATCH_BYTES)))
+                framed = np.empty(int(ends[last - 1]) - done, np.uint8)
+                _framing.frame_many(data, starts[first:last], lengths[first:last], framed)
+                self._put(framed.data, self._flush_mode)
+                first, done = last, done + len(framed)
 
     def flush(self) -> None:
         """Make the records so far visible to readers of a local file."""
-        self._drain(zlib.Z_PARTIAL_FLUSH)
+        with self._lock:
+            self._drain(zlib.Z_PARTIAL_FLUSH)
 
     def close(self) -> None:
         """Finish the file. Safe to call twice."""
-        if self._file is None and self._failure is None:
-            return
-        self._drain(zlib.Z_FINISH)
-        file, self._file = self._opened(), None
-        if self._owns_file:
-            try:
-                file.close()
-            except OSError as error:
-                raise translated(error, self.path) from error
+        with self._lock:
+            if self._file is not None or self.failed:
+                self._drain(zlib.Z_FINISH)
+                self._file = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if error is None or self._failure is None:
+        if error is None or not self.failed:
             self.close()
 
     def __del__(self) -> None:
@@ -125,36 +138,52 @@ class RecordWriter:
             raise errors.FailedPreconditionError(f"the writer of {self.path} is closed")
         return self._file
 
-    def _drain(self, flush_mode: int = zlib.Z_NO_FLUSH) -> None:
-        pending, self._pending = self._pending, bytearray()
-        self._put(pending, flush_mode or self._flush_mode)
+    def _drain(self, flush_mode: int) -> None:
+        self._put(self._pending, flush_mode)
+        self._pending = bytearray()
 
-    def _put(self, data: Any, flush_mode: int) -> None:
+    def _put(self, data: bytes | bytearray | memoryview, flush_mode: int) -> None:
         file = self._opened()
-        if self._deflater is not None:
-            data = self._deflater.compress(data) + self._deflater.flush(flush_mode)
         try:
-            file.write(data)
-            file.flush()  # Leave nothing in a buffer that a forked child would write again.
-        except OSError as error:
-            self._file, self._failure = None, translated(error, self.path)
+            with translating(self.path):
+                if self._deflater is not None:
+                    data = self._deflater.compress(data) + self._deflater.flush(flush_mode)
+                file.write(data)
+                file.flush()  # Leave nothing in a buffer that a forked child would write again.
+                if flush_mode == zlib.Z_FINISH and self._owns_file:
+                    file.close()
+        except BaseException as error:
+            broken = errors.FailedPreconditionError(f"a write to {self.path} did not finish")
+            self._file, self._failure = None, error if isinstance(error, errors.OpError) else broken
             if self._owns_file:
                 self._abandon(file)
-            raise self._failure from error
+            raise
 
     def _abandon(self, file: BinaryIO) -> None:
         """Close a file whose last write failed, and see that it does not look complete."""
-        if hasattr(file, "discard"):  # An upload, which closing would commit.
-            with suppress(OSError):
-                file.discard()
-            return
         with suppress(OSError):
+            if hasattr(file, "discard"):  # An upload, which closing would otherwise commit.
+                file.discard()
+                file.closed = True  # type: ignore[misc]
             file.close()
-        if os.path.isfile(self.path):
-            with suppress(OSError, errors.DataLossError):
-                if self._deflater is None:
-                    count_records(self.path, "")  # Raises if the file already ends in a record.
-                if size := os.path.getsize(self.path):
-                    os.truncate(self.path, size - 1 or size)
+        with suppress(OSError, errors.OpError):
+            if not os.path.isfile(self.path):
+                return
+            size = os.path.getsize(self.path)
+            if size and self._deflater is not None:
+                return
+            count_records(self.path, "")  # Raises if the file already ends inside a record.
+            try:
+                os.truncate(self.path, size + 1)  # A hole needs no room on the disk.
+            except OSError:
+                if size:
+                    os.truncate(self.path, size - 1)
                 else:
                     os.remove(self.path)
+
+
+@atexit.register
+def _close_forgotten_writers() -> None:
+    """Objects may never be collected at exit, or only once uploads have stopped working."""
+    for writer in list(_writers):
+        writer.__del__()
