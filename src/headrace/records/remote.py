@@ -61,6 +61,8 @@ def _ranges(url: str, offset: int, size: int) -> Iterator[tuple[int, bytes]]:
     """The file from `offset` on, in requests that start small and grow."""
     step = _FIRST_RANGE_BYTES
     with _store(url) as (store, path), store.open(path, cache_type="none") as file:
+        if file.size not in (size, None):
+            raise BrokenStreamError(f"the file's size went from {size} to {file.size} bytes")
         file.seek(offset)
         while offset < size and (piece := file.read(min(step, size - offset))):
             yield offset, piece

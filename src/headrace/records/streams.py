@@ -102,7 +102,8 @@ class Stream(Source):
             self._forget_threads()
         made = self._made
         behind = offset < (self._ready[0][0] if self._ready else made)
-        if forked or behind or (self.seekable and offset > made + PIECE_BYTES):
+        worth_seeking = self.seekable and offset > (made + PIECE_BYTES if made else 0)
+        if forked or behind or worth_seeking:
             with self._making:
                 self._ready.clear()
                 self._pieces, self._made = None, offset

@@ -1,0 +1,122 @@
+import os
+import resource
+import subprocess
+import sys
+import threading
+import zlib
+
+import numpy as np
+import pytest
+from conformance import make
+from records.reading import KINDS, classes, outcome
+
+from headrace import errors
+from headrace.graph.conversion import convert_to_tensor
+from headrace.io import TFRecordOptions, TFRecordWriter
+from headrace.records import RecordWriter, TFRecordFormat, replacing, writer
+
+RECORDS = [b"one", b"", b"ends in NUL\0", b"x" * 500]
+
+
+def read(path):
+    return classes(outcome(TFRecordFormat(), str(path)))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("column", [list, lambda r: np.array(r, object), convert_to_tensor])
+def test_single_records_and_columns_give_the_same_bytes(tmp_path, monkeypatch, kind, column):
+    monkeypatch.setattr(writer, "_BATCH_BYTES", 50)
+    with TFRecordWriter(tmp_path / "f", kind) as out:
+        out.write("é")
+        out.write_many(column(RECORDS))
+        out.write_many([])
+        out.write(bytearray(b"end"))
+    expected = make.framed(["é".encode(), *RECORDS, b"end"])
+    if kind:
+        packer = zlib.compressobj(wbits=31 if kind == "GZIP" else 15, memLevel=9)
+        expected = packer.compress(expected) + packer.flush()
+    assert (tmp_path / "f").read_bytes() == expected
+
+
+def test_mistakes_are_refused(tmp_path):
+    with pytest.raises(errors.InvalidArgumentError):
+        TFRecordWriter(tmp_path / "f", TFRecordOptions("ZLIB", compression_level=12))
+    assert not (tmp_path / "f").exists()
+    with TFRecordWriter(tmp_path / "f") as out:
+        for write in (out.write, out.write_many):
+            with pytest.raises(TypeError):
+                write(convert_to_tensor([1]))
+    with pytest.raises(errors.FailedPreconditionError):
+        out.write(b"late")
+
+
+def test_threads_may_share_a_writer(tmp_path):
+    with RecordWriter(tmp_path / "f", "GZIP") as out:
+        threads = [
+            threading.Thread(target=lambda: [out.write(bytes(999)) for _ in range(1000)])
+            for _ in range(3)
+        ]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+    assert read(tmp_path / "f") == [bytes(999)] * 3000
+
+
+def test_a_dropped_writer_warns_and_keeps_its_records(tmp_path):
+    out = TFRecordWriter(tmp_path / "f", "GZIP")
+    out.write(b"kept")
+    with pytest.warns(errors.DataLossWarning, match="never closed"):
+        del out
+    assert read(tmp_path / "f") == [b"kept"]
+
+
+def test_a_writer_that_is_open_at_exit_warns_and_keeps_its_records(tmp_path):
+    script = "from headrace.records import RecordWriter; w = RecordWriter('f'); w.write(b'kept')"
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True
+    )
+    assert done.stderr.count(b"never closed") == 1
+    assert read(tmp_path / "f") == [b"kept"]
+
+
+def test_an_exception_while_writing_warns(tmp_path):
+    with (
+        pytest.warns(errors.DataLossWarning, match="KeyError"),
+        pytest.raises(KeyError),
+        TFRecordWriter(tmp_path / "f") as out,
+    ):
+        out.write(b"kept")
+        raise KeyError
+    assert read(tmp_path / "f") == [b"kept"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("room", [0, 20, 39, 40, 41])
+def test_a_full_disk_never_leaves_a_file_that_looks_complete(tmp_path, kind, room):
+    out = RecordWriter(tmp_path / "f", kind)
+    for number in range(100):
+        out.write(b"%04d" % number)
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, before[1]))
+    try:
+        for attempt in (out.flush, out.close, lambda: out.write(b"more")):
+            with pytest.raises(errors.ResourceExhaustedError):
+                attempt()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert not (tmp_path / "f").exists() or read(tmp_path / "f")[-1] is errors.DataLossError
+
+
+def test_replacing_leaves_the_earlier_file_until_all_went_well(tmp_path):
+    path = tmp_path / "f"
+    path.write_bytes(b"earlier")
+    with pytest.raises(KeyError), replacing(path) as file:
+        file.write(b"half")
+        raise KeyError
+    assert path.read_bytes() == b"earlier"
+    with replacing(path) as file, RecordWriter(file) as out:
+        out.write(b"new")
+    assert read(path) == [b"new"]
+    assert os.listdir(tmp_path) == ["f"]
