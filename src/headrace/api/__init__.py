@@ -1,5 +1,6 @@
 """The functions and classes at the top level of `headrace`."""
 
+from headrace.api.composite_types import *
 from headrace.api.core import *
 from headrace.api.protos import *
 from headrace.composites.arrays import *

@@ -5,6 +5,7 @@ from headrace.ops.basic import *
 from headrace.ops.control import *
 from headrace.ops.math import *
 from headrace.ops.parsing import *
+from headrace.ops.sparse import *
 from headrace.values.names import missing_names
 
 __getattr__ = missing_names("headrace.ops")

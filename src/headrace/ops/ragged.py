@@ -1,0 +1,125 @@
+"""Ops on a ragged tensor's parts: flat values, and row lengths from the outermost level inwards."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from headrace.graph import static
+from headrace.graph.op import Spec
+from headrace.graph.signature import Attr, In, Out
+from headrace.graph.tensor import Tensor
+from headrace.ops.chunkwise import Chunkwise, padded_rows, row_maxima, rows_of
+from headrace.values import arrays, dtypes
+from headrace.values.arrays import Value
+from headrace.values.columns import Column, Stacked, places_in_rows, splits_of, varying
+from headrace.values.shapes import UNKNOWN, TensorShape
+
+
+def _bounding_shapes(values: Column, levels: Sequence[Column]) -> np.ndarray:
+    """A row for each element: the smallest dense shape that holds it."""
+    flat, splits = rows_of(values, "values")
+    rows = [rows_of(lengths, "row lengths", 1) for lengths in levels]
+    sizes = [np.diff(rows[0][1] if rows else splits), *[row_maxima(*each) for each in rows]]
+    sizes += [np.full(values.count, size) for size in flat.shape[1:]]
+    return np.stack(sizes, axis=1)
+
+
+def _static_shape(values: Tensor, levels: Sequence[Tensor]) -> TensorShape:
+    outermost = levels[0] if levels else values
+    return [outermost.shape[0], *[None] * len(levels)] + values.shape[1:]
+
+
+class RaggedBoundingShape(Chunkwise):
+    """The smallest dense shape that holds all the rows."""
+
+    values = In()
+    levels = In(dtypes.INDICES, many=True)
+    out_type = Attr(dtypes.as_dtype, dtypes.int64, dtypes.INDICES)
+    output = Out()
+
+    def infer(self, values: Tensor, *levels: Tensor) -> Spec:
+        return self.out_type, [_static_shape(values, levels).rank]
+
+    def compute_chunk(self, values: Column, *levels: Column) -> Column:
+        return Stacked(_bounding_shapes(values, levels).astype(self.out_type.numpy, copy=False))
+
+
+class RaggedIndices(Chunkwise):
+    """The index of every value, a row for each, as a sparse tensor holds them."""
+
+    values = In()
+    levels = In(dtypes.INDICES, many=True)
+    output = Out()
+
+    def infer(self, values: Tensor, *levels: Tensor) -> Spec:
+        return dtypes.int64, [None, _static_shape(values, levels).rank]
+
+    def compute_chunk(self, values: Column, *levels: Column) -> Column:
+        flat, splits = rows_of(values, "values")
+        rows = [rows_of(lengths, "row lengths", 1) for lengths in levels]
+        all_lengths, count = [lengths for lengths, _ in rows], len(flat)
+        for size in flat.shape[1:]:
+            all_lengths.append(np.full(count, size))
+            count, splits = count * size, splits * size
+        indices = places_in_rows(rows[0][1] if rows else rows_of(values, "values")[1])[:, None]
+        for lengths in all_lengths:
+            outer = np.repeat(indices, lengths, axis=0)
+            indices = np.column_stack([outer, places_in_rows(splits_of(lengths))])
+        return varying(indices, splits)
+
+
+class RaggedToDense(Chunkwise):
+    """The rows, cut or filled up to `shape`. A size of -1, or a scalar -1, fits the longest."""
+
+    values = In(group="T")
+    default_value = In(group="T")
+    shape = In(dtypes.INDICES)
+    levels = In(dtypes.INDICES, many=True)
+    output = Out()
+
+    def infer(self, values: Tensor, default_value: Tensor, shape: Tensor, *levels: Tensor) -> Spec:
+        own, asked = _static_shape(values, levels), static.known_ints(shape)
+        if shape.shape.rank == 0:
+            return values.dtype, own
+        if asked is None or own.rank is None:
+            return values.dtype, UNKNOWN if asked is None else static.shape_in(shape)
+        pairs = zip(own.with_rank(len(asked)), asked, strict=True)
+        return values.dtype, [size if wanted == -1 else wanted for size, wanted in pairs]
+
+    def compute_chunk(
+        self, values: Column, default_value: Column, shape: Column, *levels: Column
+    ) -> Any:
+        filler, asked = default_value.uniform(), shape.uniform()
+        if filler is None or asked is None:
+            return None
+        bounds = _bounding_shapes(values, levels)
+        if asked.ndim and asked.shape != bounds.shape[1:]:
+            raise ValueError(f"shape {asked.tolist()} must have {bounds.shape[1]} sizes")
+        shapes = np.where(asked < 0, bounds, asked)
+        if (shapes[:, 1:] != shapes[0, 1:]).any():
+            return None
+        sizes = shapes[0].tolist()
+        dense = _resized_items(rows_of(values, "values")[0], sizes[len(levels) + 1 :], filler)
+        for depth in range(len(levels), 0, -1):
+            lengths, _ = rows_of(levels[depth - 1], "row lengths")
+            dense = padded_rows(dense, lengths, sizes[depth], filler)
+        if np.array_equal(shapes[:, 0], bounds[:, 0]):
+            return varying(dense, splits_of(bounds[:, 0]))
+        return Stacked(padded_rows(dense, bounds[:, 0], sizes[0], filler))
+
+
+def _resized_items(flat: Value, item_shape: list[int], filler: Value) -> Value:
+    """The flat values with their own axes cut or filled up."""
+    if list(flat.shape[1:]) == item_shape:
+        return flat
+    kept = (slice(None), *map(slice, np.minimum(flat.shape[1:], item_shape)))
+
+    def resize(items: np.ndarray, fill: np.ndarray) -> np.ndarray:
+        resized = np.full((len(items), *item_shape), fill)
+        resized[kept] = items[kept]
+        return resized
+
+    return arrays.rearranged(resize, flat, filler)
