@@ -2,10 +2,13 @@
 
 from headrace.ops.arrays import *
 from headrace.ops.basic import *
+from headrace.ops.checks import *
 from headrace.ops.control import *
 from headrace.ops.math import *
 from headrace.ops.parsing import *
+from headrace.ops.random import *
 from headrace.ops.sparse import *
+from headrace.ops.strings import *
 from headrace.values.names import missing_names
 
 __getattr__ = missing_names("headrace.ops")

@@ -9,7 +9,7 @@ import numpy as np
 from headrace.graph.op import Op, as_list
 from headrace.values import arrays, columns
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Listed, Stacked
+from headrace.values.columns import Column, Listed, Stacked, Varying
 
 
 class Chunkwise(Op, abstract=True):
@@ -89,3 +89,12 @@ def in_shapes(flat: Value, shapes: np.ndarray) -> Column:
     return Listed(
         [flat[ends[at] : ends[at + 1]].reshape(shape) for at, shape in enumerate(shapes.tolist())]
     )
+
+
+def item_shapes(column: Any) -> np.ndarray:
+    """A row for each element, with its shape. The column is not Listed."""
+    if type(column) is not Varying:
+        return np.tile(np.array(column.stacked().shape[1:], np.int64), (column.count, 1))
+    shapes = np.tile(column.flat.shape, (column.count, 1))
+    shapes[:, 0] = column.lengths
+    return shapes

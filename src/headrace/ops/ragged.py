@@ -29,7 +29,7 @@ def _bounding_shapes(values: Column, levels: Sequence[Column]) -> np.ndarray:
 
 def _static_shape(values: Tensor, levels: Sequence[Tensor]) -> TensorShape:
     outermost = levels[0] if levels else values
-    return [outermost.shape[0], *[None] * len(levels)] + values.shape[1:]
+    return TensorShape([outermost.shape[0], *[None] * len(levels)]) + values.shape[1:]
 
 
 class RaggedBoundingShape(Chunkwise):

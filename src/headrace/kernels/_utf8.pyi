@@ -1,0 +1,6 @@
+from numpy import ndarray
+
+def count_chars(data: ndarray, starts: ndarray, lengths: ndarray, counts: ndarray) -> None: ...
+def skip_chars(
+    data: ndarray, starts: ndarray, lengths: ndarray, counts: ndarray, offsets: ndarray
+) -> None: ...
