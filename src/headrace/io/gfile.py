@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import BinaryIO, Self
@@ -70,6 +69,8 @@ def rename(src: AnyPath, dst: AnyPath, overwrite: bool = False) -> None:
 
 def copy(src: AnyPath, dst: AnyPath, overwrite: bool = False) -> None:
     """Copy a file. The copy gets its name only once it is whole."""
+    import shutil
+
     _check_free(dst, overwrite)
     with files.open_file(src, "rb") as source, files.replacing(dst) as target:
         shutil.copyfileobj(source, target, 1 << 20)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -45,7 +44,7 @@ class FixedFile(RecordFile):
         )
         if count <= 0 or layout.record_bytes > limits.max_record_bytes:
             return None
-        source = copy.copy(self._stored)
+        source = self._stored.twin()
         self._offset += count * layout.step
         self._number += count
 
@@ -91,5 +90,5 @@ class FixedFile(RecordFile):
 
 
 def _evenly(layout: FixedFormat, data: np.ndarray, count: int, offset: int) -> Run:
-    bounds = np.arange(0, (count + 1) * layout.step, layout.step, np.int64)
+    bounds = np.arange(0, (count + 1) * layout.step, layout.step, dtype=np.int64)
     return Run(data, bounds[:-1], np.full(count, layout.record_bytes, np.int64), bounds + offset)

@@ -38,8 +38,8 @@ class _ZlibInflater:
 
 
 @functools.cache
-def inflater_for(kind: str) -> tuple[Callable[[], Any], type[Exception]]:
-    """What makes an inflater for one member, and the error that it raises."""
+def inflater_for(kind: str) -> tuple[Callable[[], Any], Any]:
+    """What makes an inflater for one member, and the class of its errors."""
     try:
         from isal import igzip_lib
     except ImportError:

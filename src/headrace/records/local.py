@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import errno
-import glob
 import os
-import shutil
 import stat
 from typing import BinaryIO, NamedTuple
 
@@ -43,6 +41,8 @@ class LocalStore:
         return open(path, mode)  # type: ignore[return-value]
 
     def glob(self, pattern: str) -> list[str]:
+        import glob
+
         matches = glob.glob(pattern.rstrip("/"), include_hidden=True)
         # TensorFlow spells out the current folder when the first name has a wildcard.
         here = "./" if glob.has_magic(pattern.partition("/")[0]) else ""
@@ -68,4 +68,6 @@ class LocalStore:
         os.remove(path)
 
     def rmtree(self, path: str) -> None:
+        import shutil
+
         shutil.rmtree(path)

@@ -119,8 +119,8 @@ class RecordFile:
         last = min(first + max_records, len(starts))
         end = bounds.item(last)
         if end > self._offset + max_bytes or end > self._stop:
-            fitting = bounds.searchsorted(min(self._offset + max_bytes, ENDED), "right") - 1
-            last = max(first + 1, int(min(last, fitting, bounds.searchsorted(self._stop))))
+            fitting = int(bounds.searchsorted(min(self._offset + max_bytes, ENDED), "right")) - 1
+            last = max(first + 1, min(last, fitting, int(bounds.searchsorted(self._stop))))
             end = bounds.item(last)
         records = Strings(data, starts[first:last], lengths[first:last])
         self._taken, self._offset, self._number = last, end, number + last - first

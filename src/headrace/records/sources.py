@@ -88,7 +88,7 @@ class Descriptor:
 
 
 class LocalFile(Source):
-    """A regular file. Any thread may read it, and a `copy.copy` of it outlives `close`."""
+    """A regular file. Any thread may read it."""
 
     size: int
     seekable = True
@@ -113,6 +113,10 @@ class LocalFile(Source):
             descriptor = self._opened()
             self.size = max(self.size, os.fstat(descriptor.number).st_size)
         return super().available(offset, wanted)
+
+    def twin(self) -> LocalFile:
+        """The same open file, for use after this one is closed."""
+        return LocalFile(self.name, self._opened(), self.size)
 
     def close(self) -> None:
         self._descriptor = None

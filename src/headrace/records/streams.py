@@ -47,6 +47,7 @@ class Stream(Source):
         self._finished = False
         self._failure: Exception | None = None
         self._budget = 0
+        self._workers: Workers | None = None
         self._forget_threads()
 
     def read_into(self, out: np.ndarray, offset: int) -> int:
@@ -91,7 +92,7 @@ class Stream(Source):
 
     def _forget_threads(self) -> None:
         self._process = os.getpid()
-        self._workers: Workers | None = None
+        self._workers = None
         self._job: Job[None] | None = None
         self._making = threading.Lock()
         self._submitting = threading.Lock()
