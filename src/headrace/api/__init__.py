@@ -1,5 +1,7 @@
 """The functions and classes at the top level of `headrace`."""
 
+from headrace.api.calculating import *
+from headrace.api.checks import *
 from headrace.api.composite_types import *
 from headrace.api.core import *
 from headrace.api.protos import *
