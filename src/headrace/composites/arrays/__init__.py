@@ -1,15 +1,30 @@
 """TensorFlow's array functions, over the array ops."""
 
-from headrace.composites.arrays.casts import cast
+from headrace.composites.arrays.casts import bitcast, cast, saturate_cast
 from headrace.composites.arrays.fills import fill, ones, ones_like, range, zeros, zeros_like
-from headrace.composites.arrays.joins import concat, stack
+from headrace.composites.arrays.grids import eye, linspace, meshgrid, one_hot, sequence_mask
+from headrace.composites.arrays.joins import concat, split, stack, unstack
 from headrace.composites.arrays.picks import (
     boolean_mask,
     gather,
     gather_nd,
+    searchsorted,
     slice,
     strided_slice,
+    unique,
+    unique_with_counts,
     where,
+)
+from headrace.composites.arrays.placements import (
+    broadcast_to,
+    pad,
+    repeat,
+    reverse,
+    roll,
+    scatter_nd,
+    tensor_scatter_nd_add,
+    tensor_scatter_nd_update,
+    tile,
 )
 from headrace.composites.arrays.shapes import (
     ensure_shape,
@@ -23,26 +38,47 @@ from headrace.composites.arrays.shapes import (
 )
 
 __all__ = [
+    "bitcast",
     "boolean_mask",
+    "broadcast_to",
     "cast",
     "concat",
     "ensure_shape",
     "expand_dims",
+    "eye",
     "fill",
     "gather",
     "gather_nd",
+    "linspace",
+    "meshgrid",
+    "one_hot",
     "ones",
     "ones_like",
+    "pad",
     "range",
     "rank",
+    "repeat",
     "reshape",
+    "reverse",
+    "roll",
+    "saturate_cast",
+    "scatter_nd",
+    "searchsorted",
+    "sequence_mask",
     "shape",
     "size",
     "slice",
+    "split",
     "squeeze",
     "stack",
     "strided_slice",
+    "tensor_scatter_nd_add",
+    "tensor_scatter_nd_update",
+    "tile",
     "transpose",
+    "unique",
+    "unique_with_counts",
+    "unstack",
     "where",
     "zeros",
     "zeros_like",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from numbers import Integral
 from typing import Any
 
 from headrace import ops
@@ -28,3 +29,30 @@ def stack(values: Any, axis: int = 0, name: str | None = "stack") -> Tensor:
     if values and (rank := to_tensor(values[0]).shape.rank) is not None:
         axis_in(axis, rank + 1)
     return ops.Pack.apply(values, axis=axis, name=name)
+
+
+def unstack(
+    value: Any, num: Any = None, axis: int = 0, name: str | None = "unstack"
+) -> list[Tensor]:
+    """The slices along an axis. `num` must be given where its size is not known."""
+    if num is None:
+        value = to_tensor(value)
+        if value.shape.rank is not None:
+            num = value.shape[axis_in(axis, value.shape.rank)]
+        if num is None:
+            raise ValueError(f"the shape {value.shape} does not say how many slices: give num")
+    return ops.Unpack.apply(value, num, axis=axis, name=name)
+
+
+def split(
+    value: Any, num_or_size_splits: Any, axis: Any = 0, num: Any = None, name: str | None = "split"
+) -> list[Tensor]:
+    """A number of equal pieces along an axis, or pieces of given sizes, of which one may be -1."""
+    if isinstance(num_or_size_splits, Integral):
+        return ops.Split.apply(axis, value, num_or_size_splits, name=name)
+    sizes = to_tensor(num_or_size_splits)
+    if sizes.shape.rank == 0:
+        raise ValueError("the number of pieces must be a Python integer, and not a tensor")
+    if num is None and (num := sizes.shape[0]) is None:
+        raise ValueError(f"the shape {sizes.shape} does not say how many pieces: give num")
+    return ops.SplitV.apply(value, sizes, axis, num, name=name)

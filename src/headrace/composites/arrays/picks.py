@@ -76,9 +76,33 @@ def boolean_mask(
 
 
 def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Tensor:
-    """`x` where the condition holds and `y` elsewhere. Without them, the coordinates where it does."""
+    """`x` where the condition holds and `y` elsewhere, or without them its coordinates."""
     if x is None and y is None:
         return ops.Where.apply(condition, name=name)
     if x is None or y is None:
         raise ValueError("where takes both x and y, or neither")
     return ops.SelectV2.apply(condition, x, y, name=name)
+
+
+def unique(x: Any, out_idx: Any = dtypes.int32, name: str | None = None) -> Any:
+    """`y`, the distinct values in the order they appear, and `idx`, each element's index in it."""
+    return ops.Unique.apply(x, out_idx=out_idx, name=name)
+
+
+def unique_with_counts(x: Any, out_idx: Any = dtypes.int32, name: str | None = None) -> Any:
+    """What `unique` gives, and `count`, how often each value appears."""
+    return ops.UniqueWithCounts.apply(x, out_idx=out_idx, name=name)
+
+
+def searchsorted(
+    sorted_sequence: Any,
+    values: Any,
+    side: str = "left",
+    out_type: Any = dtypes.int32,
+    name: str | None = None,
+) -> Tensor:
+    """For each value, where it would go in its sorted row: left or right of any that are equal."""
+    if side not in ("left", "right"):
+        raise ValueError(f"side must be 'left' or 'right', not {side!r}")
+    op = ops.LowerBound if side == "left" else ops.UpperBound
+    return op.apply(to_tensor(sorted_sequence), to_tensor(values), out_type=out_type, name=name)

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from headrace import errors
-from headrace.graph.batching import PerItem
+from headrace.graph.batching import OverAxes, PerItem
 from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
 from headrace.values import arrays, dtypes
 from headrace.values.arrays import Value
 from headrace.values.dtypes import DType, as_dtype
+from headrace.values.shapes import TensorShape
 
 
 def cast_value(value: Value, dtype: DType) -> Value:
@@ -49,3 +50,34 @@ class Cast(PerItem):
 
     def compute(self, x: Value) -> Value:
         return cast_value(x, self.DstT)
+
+
+class Bitcast(OverAxes):
+    """The same bytes as another dtype. A narrower one adds a last axis, and a wider takes it."""
+
+    input = In(dtypes.NUMBERS)
+    type = Attr(as_dtype, choices=dtypes.NUMBERS)
+    output = Out()
+
+    def infer(self, input: Tensor) -> Spec:
+        self._ratio = input.dtype.size / self.type.size
+        return self.type, self._shape_after(input.shape)
+
+    def _shape_after(self, shape: TensorShape) -> TensorShape:
+        if self._ratio >= 1:
+            return shape if self._ratio == 1 else shape.concatenate([int(self._ratio)])
+        needed = int(1 / self._ratio)
+        if shape.with_rank_at_least(1)[-1] not in (None, needed):
+            raise ValueError(f"the last size must be {needed}, but the shape is {shape}")
+        return shape[:-1]
+
+    def compute_each(self, stacked: Value) -> Value:
+        shape = self._shape_after(TensorShape(stacked.shape[1:]))
+        if self._ratio > 1:
+            stacked = stacked[..., None]
+        elif self._ratio < 1 and stacked.strides[-1] != stacked.itemsize:
+            stacked = stacked.copy()
+        return stacked.view(self.type.numpy).reshape((len(stacked), *shape))
+
+    def keeps_rows(self, rank: int) -> bool:
+        return rank > 1 or self._ratio >= 1

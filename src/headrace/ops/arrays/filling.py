@@ -7,73 +7,56 @@ from typing import Any
 import numpy as np
 
 from headrace.graph import static
-from headrace.graph.batching import PerItem
+from headrace.graph.batching import OverAxes
 from headrace.graph.op import Op, Spec
-from headrace.graph.signature import In, Out
+from headrace.graph.signature import Attr, In, Out, integer
 from headrace.graph.tensor import Tensor
-from headrace.ops.arrays.common import index_input, same_rows
+from headrace.ops.arrays.common import axis_in
 from headrace.values import arrays, dtypes
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Shared, Stacked, places_in_rows, splits_of, varying
-from headrace.values.shapes import TensorShape
+from headrace.values.columns import Column, Shared, places_in_rows, splits_of, varying
+from headrace.values.shapes import UNKNOWN, TensorShape
 
 
-class Fill(Op):
-    """A tensor of the shape `dims` that has one value everywhere."""
+class OneHot(OverAxes):
+    """A new axis of size `depth`, with `on_value` at each index. One outside it sets nothing."""
 
-    dims = index_input()
-    value = In()
+    indices = In((dtypes.uint8, dtypes.int8, *dtypes.INDICES))
+    depth = In(dtypes.int32)
+    on_value = In(group="T")
+    off_value = In(group="T")
+    axis = Attr(integer, -1)
     output = Out()
 
-    def infer(self, dims: Tensor, value: Tensor) -> Spec:
-        dims.shape.with_rank_at_most(1)
-        if value.shape.num_elements() != 1:
-            value.shape.with_rank(0)
-        return value.dtype, TensorShape(static.known_ints(dims))
+    def infer(self, indices: Tensor, depth: Tensor, on_value: Tensor, off_value: Tensor) -> Spec:
+        for scalar in (depth, on_value, off_value):
+            scalar.shape.with_rank(0)
+        if indices.shape.rank is None:
+            return on_value.dtype, UNKNOWN
+        shape, at = indices.shape, self._new_axis(indices.shape.rank)
+        return on_value.dtype, TensorShape([*shape[:at], static.known_int(depth), *shape[at:]])
 
-    def compute(self, dims: Value, value: Value) -> Value:
-        return arrays.broadcast_to(value.reshape(()), dims.ravel().tolist())
+    def _new_axis(self, rank: int) -> int:
+        if self.axis < -1:
+            raise ValueError(f"axis must be -1 or more, but it is {self.axis}")
+        return axis_in(self.axis, rank + 1)
 
-    def batch(self, dims: Column, value: Column) -> Column | None:
-        shapes, values = dims.stacked(), value.stacked()
-        if shapes is None or values is None:
-            return None
-        count = dims.count
-        shapes, rank = shapes.reshape(count, shapes[0].size), shapes[0].size
-        values = values.reshape((count, *[1] * rank))
-        if same_rows(shapes):
-            return Stacked(arrays.broadcast_to(values, (count, *shapes[0])))
-        if not same_rows(shapes[:, 1:]) or (shapes < 0).any():
-            return None
-        splits = splits_of(shapes[:, 0])
-        owners = 0 if type(value) is Shared else np.repeat(np.arange(count), shapes[:, 0])
-        return varying(
-            arrays.broadcast_to(values[owners, 0, ...], (splits[-1], *shapes[0, 1:])), splits
-        )
+    def compute_each(
+        self, stacked: Value, depth: Value, on_value: Value, off_value: Value
+    ) -> Value:
+        size, indices = depth.item(), stacked.ravel().astype(np.int64)
+        inside = np.flatnonzero((indices >= 0) & (indices < size))
+        places, at = inside * size + indices[inside], 1 + self._new_axis(stacked.ndim - 1)
 
+        def mark(on: np.ndarray, off: np.ndarray) -> np.ndarray:
+            out = np.full((*stacked.shape, size), off)
+            out.reshape(-1)[places] = on
+            return np.moveaxis(out, -1, at)
 
-class _FilledLike(PerItem, abstract=True):
-    x = In()
-    y = Out()
+        return arrays.rearranged(mark, on_value, off_value)
 
-    def infer(self, x: Tensor) -> Spec:
-        return x.dtype, x.shape
-
-
-class ZerosLike(_FilledLike):
-    """Zeros, or empty strings, in the shape and dtype of the input."""
-
-    def compute(self, x: Value) -> Value:
-        return arrays.broadcast_to(arrays.zeros((), arrays.dtype_of(x)), x.shape)
-
-
-class OnesLike(_FilledLike):
-    """Ones in the shape and dtype of the input."""
-
-    x = In((dtypes.bool, *dtypes.NUMBERS))
-
-    def compute(self, x: Value) -> Value:
-        return np.broadcast_to(np.ones((), x.dtype), x.shape)
+    def keeps_rows(self, rank: int, *settings: Value) -> bool:
+        return self._new_axis(rank) > 0
 
 
 class Range(Op):

@@ -14,6 +14,8 @@ from headrace.ops.arrays.common import (
     ALL,
     axis_in,
     check_indices,
+    flat_coordinates,
+    flat_rows,
     index_input,
     known_axis,
     moved_parts,
@@ -111,14 +113,8 @@ def _picked_rows(params: Column, indices: Column, pick: Any) -> Column | None:
     return Stacked(pick(flat, indices.stacked(), starts, lengths))
 
 
-def _flat_rows(indices: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    upright = (ALL, *[None] * (indices.ndim - 1))
-    check_indices(indices, lengths[upright])
-    return indices + starts[upright]
-
-
 def _rows_at(flat: Value, indices: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> Value:
-    return flat[_flat_rows(indices, starts, lengths)]
+    return flat[flat_rows(indices, starts, lengths)]
 
 
 class GatherNd(Op):
@@ -168,6 +164,4 @@ def _gathered_nd(params: Value, indices: np.ndarray, paired: int) -> Value:
 
 
 def _cells_at(flat: Value, indices: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> Value:
-    coordinates = indices.astype(np.int64)
-    coordinates[..., 0] = _flat_rows(indices[..., 0], starts, lengths)
-    return _gathered_nd(flat, coordinates, 0)
+    return _gathered_nd(flat, flat_coordinates(indices, starts, lengths), 0)

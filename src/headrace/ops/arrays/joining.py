@@ -14,7 +14,9 @@ from headrace.graph.signature import Attr, In, Out, integer
 from headrace.graph.tensor import Tensor
 from headrace.ops.arrays.common import (
     axis_in,
+    common_rows,
     index_input,
+    joined_runs,
     known_axis,
     moved_parts,
     replaced,
@@ -22,7 +24,7 @@ from headrace.ops.arrays.common import (
 )
 from headrace.values import arrays
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Stacked, Varying, from_runs, splits_of, varying
+from headrace.values.columns import Column, Stacked, Varying, splits_of
 from headrace.values.shapes import UNKNOWN, TensorShape, of_rank
 
 
@@ -97,13 +99,10 @@ def _joined(join: Any, columns: Sequence[Column], axis: int) -> Column | None:
     wholes = [column.stacked() for column in columns]
     if all(whole is not None for whole in wholes):
         return Stacked(join(wholes, axis + 1))
-    parts = [rows for column in columns if (rows := column.rows()) is not None]
-    if axis == 0 or len(parts) < len(columns):
+    if axis == 0 or (rows := common_rows(columns)) is None:
         return None
-    flats, splits = zip(*parts, strict=True)
-    if not all(np.array_equal(each, splits[0]) for each in splits[1:]):
-        raise ValueError("the tensors differ in their first size")
-    return Varying(join(flats, axis), splits[0])
+    flats, splits = rows
+    return Varying(join(flats, axis), splits)
 
 
 def _end_to_end(columns: Sequence[Column]) -> Column | None:
@@ -114,5 +113,4 @@ def _end_to_end(columns: Sequence[Column]) -> Column | None:
     flats, part_starts, part_lengths = zip(*parts, strict=True)
     starts = np.stack(part_starts, 1) + splits_of([len(flat) for flat in flats])[:-1]
     lengths = np.stack(part_lengths, 1)
-    pieces: Any = from_runs(arrays.concatenate(flats), starts.ravel(), lengths.ravel())
-    return varying(pieces.rows()[0], splits_of(lengths.sum(1)))
+    return joined_runs(arrays.concatenate(flats), starts.ravel(), lengths.ravel(), lengths.sum(1))

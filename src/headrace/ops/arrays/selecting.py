@@ -10,7 +10,7 @@ from headrace.graph.batching import Elementwise, element_rank
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out, integer
 from headrace.graph.tensor import Tensor
-from headrace.ops.arrays.common import ALL, axis_in
+from headrace.ops.arrays.common import ALL, axis_in, common_rows
 from headrace.values import arrays, dtypes
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Shared, Stacked, Varying, varying
@@ -55,10 +55,10 @@ class Select(Op):
         wholes = [column.stacked() for column in columns]
         if all(whole is not None for whole in wholes):
             return Stacked(_selected(*wholes))
-        parts = [rows for column in columns if (rows := column.rows()) is not None]
-        if len(parts) < 3 or not all(np.array_equal(splits, parts[0][1]) for _, splits in parts):
+        if (rows := common_rows(columns)) is None:
             return None
-        return Varying(self.compute(*[flat for flat, _ in parts]), parts[0][1])
+        flats, splits = rows
+        return Varying(self.compute(*flats), splits)
 
 
 def _selected(conditions: np.ndarray, xs: Value, ys: Value) -> Value:
@@ -118,11 +118,9 @@ class BooleanMask(Op):
             return Stacked(_masked(tensor.array, mask.value, at + 1))
         if type(mask) is Shared and at > 0:
             return tensor.changed(lambda flat: _masked(flat, mask.value, at))
-        if at > 0 or (rows := tensor.rows()) is None or (mask_rows := mask.rows()) is None:
+        if at > 0 or (rows := common_rows([tensor, mask])) is None:
             return None
-        (flat, splits), (keep, mask_splits) = rows, mask_rows
-        if not np.array_equal(splits, mask_splits):
-            raise ValueError("the mask and the tensor differ in their first size")
+        (flat, keep), splits = rows
         kept_splits = np.searchsorted(np.flatnonzero(keep), splits * keep[:1].size)
         return varying(_masked(flat, keep, 0), kept_splits)
 

@@ -14,7 +14,7 @@ from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out, integer
 from headrace.graph.tensor import Tensor
 from headrace.ops.arrays.casting import Cast
-from headrace.ops.arrays.common import ALL, index_input, moved_parts, same_rows
+from headrace.ops.arrays.common import ALL, all_fixed, each_position, index_input, moved_parts
 from headrace.ops.arrays.selecting import BooleanMask
 from headrace.ops.arrays.windows import Window, cut, sizes_of
 from headrace.values import dtypes
@@ -105,9 +105,9 @@ class StridedSlice(Op):
             begin, end, strides = (value.tolist() for value in values)
             key = self._key(begin, end, strides, input.array.ndim - 1)
             return Stacked(input.array[(ALL, *key)])
-        begin, end, strides = map(_each_position, bounds)
+        begin, end, strides = map(each_position, bounds)
         sizes = sizes_of(input)
-        if None in (sizes, begin, end, strides) or any(type(n) is not int for n in strides):
+        if None in (sizes, begin, end, strides) or not all_fixed(strides):
             return None
         return _indexed(input, self._key(begin, end, strides, len(sizes or [])), sizes)
 
@@ -124,16 +124,6 @@ def _indexed(input: Column, key: list[Any], sizes: Any) -> Column | None:
     if type(boxes) is Varying and axes[0] is ALL:
         return Varying(boxes.flat[tuple(axes)], boxes.splits)
     return None
-
-
-def _each_position(vectors: Column) -> Any:
-    """For each position in a column of vectors: an int, or an array if the elements differ."""
-    if (same := vectors.uniform()) is not None:
-        return same.tolist() if same.ndim == 1 else None
-    whole = vectors.stacked()
-    if whole is None or whole.ndim != 2:
-        return None
-    return [int(each[0]) if same_rows(each) else each for each in whole.T.astype(np.int64)]
 
 
 def _is_mask(key: Any) -> bool:
@@ -214,7 +204,7 @@ class Slice(Op):
         return input[(*[window.as_slice() for window in windows], ...)]
 
     def batch(self, input: Column, begin: Column, size: Column) -> Column | None:
-        starts, lengths, sizes = _each_position(begin), _each_position(size), sizes_of(input)
+        starts, lengths, sizes = each_position(begin), each_position(size), sizes_of(input)
         return (
             None
             if None in (starts, lengths, sizes)

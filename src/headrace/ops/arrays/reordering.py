@@ -1,0 +1,102 @@
+"""Ops that keep the shape and change the order of the elements."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from headrace.graph.op import Op, Spec
+from headrace.graph.signature import In, Out
+from headrace.graph.tensor import Tensor
+from headrace.ops.arrays.common import axis_in, index_input
+from headrace.ops.arrays.windows import Window, cut, sizes_of
+from headrace.values import arrays
+from headrace.values.arrays import Value
+from headrace.values.columns import Column, Stacked, Varying, places_in_rows
+
+
+class ReverseV2(Op):
+    """The tensor, reversed along each axis in the vector `axis`."""
+
+    tensor = In()
+    axis = index_input()
+    output = Out()
+
+    def infer(self, tensor: Tensor, axis: Tensor) -> Spec:
+        axis.shape.with_rank(1)
+        if axis.known is not None and tensor.shape.rank:
+            _directions(axis.known, tensor.shape.rank)
+        return tensor.dtype, tensor.shape
+
+    def compute(self, tensor: Value, axis: Value) -> Value:
+        return tensor[(*_directions(axis, tensor.ndim), ...)]
+
+    def batch(self, tensor: Column, axis: Column) -> Column | None:
+        sizes, axes = sizes_of(tensor), axis.uniform()
+        if sizes is None or axes is None:
+            return None
+        return cut(tensor, list(map(Window.of_slice, _directions(axes, len(sizes)), sizes)))
+
+
+def _directions(axes: np.ndarray, rank: int) -> list[slice]:
+    flipped = {axis_in(axis, rank) for axis in axes.ravel()} if rank else set()
+    if rank and len(flipped) < axes.size:
+        raise ValueError(f"the axes {axes.tolist()} name one of them twice")
+    return [slice(None, None, -1 if axis in flipped else 1) for axis in range(rank)]
+
+
+class Roll(Op):
+    """The elements moved up by `shift` along `axis`, and round from the end to the start."""
+
+    input = In()
+    shift = index_input()
+    axis = index_input()
+    output = Out()
+
+    def infer(self, input: Tensor, shift: Tensor, axis: Tensor) -> Spec:
+        shift.shape.merge_with(axis.shape).with_rank_at_most(1)
+        return input.dtype, input.shape.with_rank_at_least(1)
+
+    def compute(self, input: Value, shift: Value, axis: Value) -> Value:
+        return _rolled(Stacked(input[None]), shift[None], axis).at(0)
+
+    def batch(self, input: Column, shift: Column, axis: Column) -> Column | None:
+        shifts, axes = shift.stacked(), axis.uniform()
+        if shifts is None or axes is None:
+            return None
+        if type(input) is Varying:
+            return _rolled(input, shifts, axes)
+        whole = input.stacked()
+        return None if whole is None else _rolled(Stacked(whole), shifts, axes)
+
+
+def _rolled(column: Any, shifts: np.ndarray, axes: np.ndarray) -> Column:
+    if shifts.shape[1:] != axes.shape:
+        raise ValueError("there must be one shift for each axis")
+    each_axis = shifts.reshape(column.count, axes.size).T.astype(np.int64)
+    for shift, axis in zip(each_axis, axes.ravel(), strict=True):
+        at = axis_in(axis, column.at(0).ndim)
+        if type(column) is Stacked:
+            column = Stacked(_turned(column.array, shift, at + 1))
+        elif at > 0:
+            turned = _turned(column.flat, np.repeat(shift, column.lengths), at)
+            column = Varying(turned, column.splits)
+        else:
+            starts, sizes, shift = (
+                np.repeat(each, column.lengths)
+                for each in (column.splits[:-1], column.lengths, shift)
+            )
+            sources = starts + (places_in_rows(column.splits) - shift) % sizes
+            column = Varying(column.flat[sources], column.splits)
+    return column
+
+
+def _turned(stacked: Value, shifts: np.ndarray, axis: int) -> Value:
+    """Each `stacked[i]` rolled by its own shift: a window on two copies of it, end to end."""
+    if stacked.size == 0:
+        return stacked
+    windows = [Window(0, size) for size in stacked.shape]
+    windows[axis] = Window(-shifts % stacked.shape[axis], stacked.shape[axis])
+    boxes: Any = cut(Stacked(arrays.concatenate([stacked, stacked], axis)), windows[1:])
+    return boxes.array

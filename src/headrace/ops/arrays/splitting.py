@@ -1,0 +1,149 @@
+"""Ops that make several tensors of one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from itertools import accumulate
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from headrace.graph import static
+from headrace.graph.batching import OverAxes
+from headrace.graph.op import Op, Spec
+from headrace.graph.signature import Attr, In, Outs, integer
+from headrace.graph.tensor import Tensor
+from headrace.ops.arrays.common import (
+    ALL,
+    axis_in,
+    each_position,
+    index_input,
+    known_axis,
+    moved_parts,
+    replaced,
+)
+from headrace.ops.arrays.windows import Window, cut, sizes_of
+from headrace.values.arrays import Value
+from headrace.values.columns import Column
+from headrace.values.shapes import UNKNOWN, of_rank
+
+_Divide: TypeAlias = Callable[[Any], list[Any]]
+"""Gives the lengths of the pieces from the size of the axis."""
+
+
+class Unpack(OverAxes):
+    """The `num` slices along an axis."""
+
+    value = In()
+    num = Attr(integer)
+    axis = Attr(integer, 0)
+    output = Outs()
+
+    def infer(self, value: Tensor) -> list[Spec]:
+        sizes = value.shape.dims
+        shape = UNKNOWN if sizes is None else replaced(sizes, self._checked_axis(sizes))
+        return [(value.dtype, shape)] * self.num
+
+    def _checked_axis(self, sizes: tuple[Any, ...]) -> int:
+        at = axis_in(self.axis, len(sizes))
+        if sizes[at] not in (None, self.num):
+            raise ValueError(f"axis {at} of the shape {sizes} does not have {self.num} slices")
+        return at
+
+    def known_parts(self, value: Tensor) -> Any:
+        return moved_parts(self, [value])
+
+    def compute_each(self, stacked: Value) -> list[Value]:
+        before = [ALL] * (1 + self._checked_axis(stacked.shape[1:]))
+        return [stacked[(*before, index)] for index in range(self.num)]
+
+    def keeps_rows(self, rank: int) -> bool:
+        return axis_in(self.axis, rank) > 0
+
+
+class Split(Op):
+    """`num_split` equal pieces along an axis."""
+
+    axis = index_input()
+    value = In()
+    num_split = Attr(integer)
+    output = Outs()
+
+    def infer(self, axis: Tensor, value: Tensor) -> list[Spec]:
+        if self.num_split < 1:
+            raise ValueError(f"cannot split into {self.num_split} pieces")
+        at = known_axis(axis, value.shape.rank)
+        known = at is not None and value.shape[at] is not None
+        unknown = [None] * self.num_split
+        return _piece_specs(value, at, self._lengths(value.shape[at or 0]) if known else unknown)
+
+    def _lengths(self, size: Any) -> list[Any]:
+        if np.any(size % self.num_split):
+            raise ValueError(f"a size of {size} has no {self.num_split} equal pieces")
+        return [size // self.num_split] * self.num_split
+
+    def compute(self, axis: Value, value: Value) -> list[Value]:
+        return _pieces(value, axis, self._lengths)
+
+    def batch(self, axis: Column, value: Column) -> list[Column] | None:
+        return _piece_columns(value, axis, self._lengths)
+
+
+class SplitV(Op):
+    """Pieces of the given sizes along an axis. One size may be -1, for whatever is left."""
+
+    value = In()
+    size_splits = index_input()
+    axis = index_input()
+    num_split = Attr(integer)
+    output = Outs()
+
+    def infer(self, value: Tensor, size_splits: Tensor, axis: Tensor) -> list[Spec]:
+        size_splits.shape.assert_is_compatible_with([self.num_split])
+        at = known_axis(axis, value.shape.rank)
+        lengths = static.known_ints(size_splits) or [None] * self.num_split
+        if at is not None and None not in (value.shape[at], *lengths):
+            lengths = [int(length) for length in self._lengths(lengths, value.shape[at])]
+        return _piece_specs(value, at, [None if length == -1 else length for length in lengths])
+
+    def _lengths(self, given: list[Any], size: Any) -> list[Any]:
+        left = size - sum(np.maximum(length, 0) for length in given)
+        lengths = [np.where(length == -1, left, length) for length in given]
+        wrong = (sum(lengths) != size) | (sum(length == -1 for length in given) > 1)
+        if len(given) != self.num_split or np.any(wrong) or any(np.any(n < 0) for n in lengths):
+            raise ValueError(f"cannot split a size of {size} into {given}")
+        return lengths
+
+    def compute(self, value: Value, size_splits: Value, axis: Value) -> list[Value]:
+        return _pieces(value, axis, partial(self._lengths, size_splits.tolist()))
+
+    def batch(self, value: Column, size_splits: Column, axis: Column) -> list[Column] | None:
+        given = each_position(size_splits)
+        return None if given is None else _piece_columns(value, axis, partial(self._lengths, given))
+
+
+def _piece_specs(value: Tensor, axis: int | None, lengths: list[Any]) -> list[Spec]:
+    if axis is None:
+        return [(value.dtype, of_rank(value.shape.rank))] * len(lengths)
+    return [(value.dtype, replaced(value.shape, axis, length)) for length in lengths]
+
+
+def _boxes(sizes: Any, axis: Value, divide: _Divide) -> list[list[Window]]:
+    at, wholes = axis_in(axis, len(sizes)), [Window(0, size) for size in sizes]
+    lengths = divide(sizes[at])
+    pieces = map(Window, accumulate(lengths, initial=0), lengths)
+    return [replaced(wholes, at, piece) for piece in pieces]
+
+
+def _pieces(value: Value, axis: Value, divide: _Divide) -> list[Value]:
+    boxes = _boxes(value.shape, axis, divide)
+    return [value[tuple(window.as_slice() for window in box)] for box in boxes]
+
+
+def _piece_columns(value: Column, axis: Column, divide: _Divide) -> list[Column] | None:
+    sizes, given = sizes_of(value), axis.uniform()
+    if sizes is None or given is None:
+        return None
+    pieces: list[Any] = [cut(value, box) for box in _boxes(sizes, given, divide)]
+    return None if None in pieces else pieces
