@@ -8,12 +8,17 @@ from libc.string cimport memcpy
 
 from .features cimport BYTES, FEATURES, FLOAT, INT64, KEY, VALUE
 from .spans cimport check_spans
-from .wire cimport check_splits, delimited_size, start_delimited, varint_size, write_varint
+from .wire cimport check_splits, delimited_size, start_delimited, value_size, write_value
 
+
+cdef enum:
+    # A copy of fixed size is much faster than an exact one, so the output has this much to spare.
+    SLACK = 16
 
 cdef struct Source:
     const char* name
     int64_t name_size
+    char name_start[SLACK]
     int kind
     const int64_t* integers
     const float* floats
@@ -39,7 +44,7 @@ cdef inline Sizes measure(const Source* source, int64_t row) noexcept nogil:
         sizes.packed = 4 * (sizes.stop - sizes.first)
     elif source.kind == INT64:
         for i in range(sizes.first, sizes.stop):
-            sizes.packed += varint_size(source.integers[i])
+            sizes.packed += value_size(source.integers[i])
     else:
         for i in range(sizes.first, sizes.stop):
             sizes.value_list += delimited_size(source.lengths[i])
@@ -51,17 +56,21 @@ cdef inline Sizes measure(const Source* source, int64_t row) noexcept nogil:
 
 
 cdef inline uint8_t* put(uint8_t* at, const void* data, int64_t size) noexcept nogil:
-    if size:
+    if size == 4:
+        memcpy(at, data, 4)
+    elif size:
         memcpy(at, data, size)
     return at + size
 
 
-cdef inline uint8_t* write_entry(uint8_t* at, const Source* source, int64_t row) noexcept nogil:
-    cdef Sizes sizes = measure(source, row)
+cdef inline uint8_t* write_entry(uint8_t* at, const Source* source, Sizes sizes) noexcept nogil:
     cdef int64_t i
     at = start_delimited(at, 1, sizes.entry)
-    at = put(start_delimited(at, KEY, source.name_size), source.name, source.name_size)
-    at = start_delimited(at, VALUE, sizes.feature)
+    at = start_delimited(at, KEY, source.name_size)
+    memcpy(at, source.name_start, SLACK)
+    if source.name_size > SLACK:
+        memcpy(at, source.name, source.name_size)
+    at = start_delimited(at + source.name_size, VALUE, sizes.feature)
     at = start_delimited(at, source.kind, sizes.value_list)
     if sizes.packed:
         at = start_delimited(at, 1, sizes.packed)
@@ -69,7 +78,7 @@ cdef inline uint8_t* write_entry(uint8_t* at, const Source* source, int64_t row)
         return put(at, source.floats + sizes.first, sizes.packed)
     for i in range(sizes.first, sizes.stop):
         if source.kind == INT64:
-            at = write_varint(at, source.integers[i])
+            at = write_value(at, source.integers[i], value_size(source.integers[i]))
         else:
             at = start_delimited(at, 1, source.lengths[i])
             at = put(at, source.data + source.starts[i], source.lengths[i])
@@ -102,6 +111,7 @@ cdef take_column(Source* source, int64_t rows, tuple column):
     cdef bytes name
     name, source.kind, values, splits, present = column
     source.name, source.name_size = name, len(name)
+    memcpy(source.name_start, source.name, min(len(name), SLACK))
     cdef int64_t count = take_values(source, values)
     if splits is None:
         source.width = count // max(rows, 1)
@@ -128,15 +138,15 @@ cdef write_all(const Source* sources, Py_ssize_t count, int64_t rows):
         for row in range(rows):
             lengths[row] = delimited_size(sizes[row])
             total += lengths[row]
-    cdef uint8_t[::1] out = np.empty(total, np.uint8)
+    cdef uint8_t[::1] out = np.empty(total + SLACK, np.uint8)
     cdef uint8_t* at = &out[0]
     with nogil:
         for row in range(rows):
             at = start_delimited(at, FEATURES, sizes[row])
             for i in range(count):
                 if sources[i].present == NULL or sources[i].present[row]:
-                    at = write_entry(at, sources + i, row)
-    return out.base, lengths.base
+                    at = write_entry(at, sources + i, measure(sources + i, row))
+    return out.base[:total], lengths.base
 
 
 def encode(tuple columns, int64_t rows):

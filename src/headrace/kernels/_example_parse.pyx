@@ -13,11 +13,11 @@ from libc.string cimport memcpy, memset
 from ._repeated cimport Sink, counting_sink
 from .example_scan cimport (
     ABSENT, FINE, MALFORMED, MISSING, PRESENT, UNLISTED, WRONG_COUNT, WRONG_KIND, KeyTable, Outcome,
-    Scan, Target, hr_key_add, hr_key_find, hr_key_of, hr_key_table_free, hr_key_table_init,
+    Scan, Target, hr_key_of, hr_key_table_arrange, hr_key_table_free, hr_key_table_init,
     scan_record,
 )
 from .features cimport (
-    BYTES, FLOAT, INT64, NO_KIND, Steps, all_steps_read, next_step, read_entry_feature,
+    BYTES, FLOAT, INT64, NO_KIND, Entry, Steps, all_steps_read, next_step, read_entry_feature,
     read_feature, steps_of,
 )
 from .spans cimport WORTH_DROPPING_GIL, check_spans
@@ -89,6 +89,8 @@ cdef class Parser:
                 raise MemoryError
         for name, kind, layout, shape, required in requests:
             self.add(name, kind, layout, shape, required)
+        for section in range(2):
+            hr_key_table_arrange(&self.tables[section], self.count)
 
     def __dealloc__(self):
         for section in range(2):
@@ -99,11 +101,8 @@ cdef class Parser:
     cdef add(self, bytes name, int kind, int layout, tuple shape, bint required):
         cdef int32_t number = len(self.names)
         cdef Request* request = &self.requests[number]
-        cdef KeyTable* table = &self.tables[layout >= STEPS]
         if not (BYTES <= kind <= INT64 and FIXED <= layout <= RAGGED_STEPS and len(shape) <= 32):
             raise ValueError(f"feature {name!r} has a bad kind, layout or rank")
-        if hr_key_find(table, hr_key_of(name, len(name))) >= 0:
-            raise ValueError(f"feature {name!r} is asked for twice")
         size = 1
         for axis, each in enumerate(shape):
             request.shape[axis + 1] = each
@@ -113,7 +112,7 @@ cdef class Parser:
         if (layout == ROWS and size <= 0) or (layout == RAGGED_STEPS and shape):
             raise ValueError(f"feature {name!r} cannot have the shape {shape}")
         self.names.append(name)
-        hr_key_add(table, hr_key_of(name, len(name)), number)
+        self.tables[layout >= STEPS].keys[number] = hr_key_of(name, len(name))
         if required:
             self.required[self.required_count] = number
             self.required_count += 1
@@ -150,6 +149,7 @@ cdef class Run:
 
     cdef Parser parser
     cdef Scan scan
+    cdef Span buffer
     cdef cnp.npy_intp rows
     cdef Lists* lists
     cdef const char** defaults
@@ -158,6 +158,7 @@ cdef class Run:
     cdef object present
     # The Feature that was read last, and what is wrong with it.
     cdef Outcome outcome
+    cdef Entry entry
     cdef int32_t number
     cdef int kind
     cdef int64_t step, found
@@ -173,8 +174,7 @@ cdef class Run:
         self.defaults = <const char**>self.scratch(count * sizeof(char*))
         self.scan.targets = <Target*>self.scratch(count * sizeof(Target))
         self.scan.waiting = <int32_t*>self.scratch(count * sizeof(int32_t))
-        self.scan.tables = parser.tables
-        self.scan.sequences, self.scan.exhaustive = parser.sequences, parser.exhaustive
+        self.scan.table, self.scan.exhaustive = parser.tables[0], parser.exhaustive
 
     cdef void* scratch(self, cnp.npy_intp size) except NULL:
         array = cnp.PyArray_ZEROS(1, &size, cnp.NPY_UINT8, 0)
@@ -204,7 +204,7 @@ cdef class Run:
         cdef int32_t number
         if len(defaults) != self.parser.count:
             raise ValueError("there must be a default, or None, for each request")
-        self.scan.buffer = buffer
+        self.buffer, self.scan.buffer, self.scan.buffer_end = buffer, buffer.at, buffer.end
         for number in range(self.parser.count):
             request = &self.parser.requests[number]
             if request.layout != FIXED:
@@ -225,11 +225,15 @@ cdef class Run:
     cdef inline Sink sink(self, int32_t number, int64_t start, int64_t stop) noexcept nogil:
         cdef Target* target = &self.scan.targets[number]
         cdef int kind = self.parser.requests[number].kind
-        cdef Sink sink = counting_sink(self.scan.buffer)
+        cdef Sink sink = counting_sink(self.buffer)
         if start < stop:
             sink.room, sink.values = stop - start, target.values + start * item_size(kind)
             sink.lengths = target.lengths + start if kind == BYTES else NULL
         return sink
+
+    cdef inline Span waiting_entry(self, int32_t number) noexcept nogil:
+        cdef Target* target = &self.scan.targets[number]
+        return span_of(target.entry_at, target.entry_end - target.entry_at)
 
     cdef void first_pass(self, const int64_t* starts, const int64_t* lengths) noexcept nogil:
         cdef Scan* scan = &self.scan
@@ -241,7 +245,10 @@ cdef class Run:
         for row in range(self.rows):
             scan.row, scan.states = row, self.states + row * self.parser.count
             self.number = -1
-            self.outcome = scan_record(scan, span_of(scan.buffer.at + starts[row], lengths[row]))
+            self.outcome = scan_record(
+                scan, span_of(scan.buffer + starts[row], lengths[row]), &self.parser.tables[1],
+                self.parser.sequences, &self.entry,
+            )
             if self.outcome == FINE:
                 self.outcome = self.finish_record()
             if self.outcome != FINE:
@@ -297,7 +304,7 @@ cdef class Run:
 
     cdef inline Outcome take_feature(self, int32_t number) noexcept nogil:
         cdef Request* request = &self.parser.requests[number]
-        cdef Span entry = self.scan.targets[number].entry
+        cdef Span entry = self.waiting_entry(number)
         cdef int64_t row = self.scan.row, stop = 0
         if request.layout == FIXED:
             # Later rows are room to spare, except where they hold their defaults already.
@@ -318,8 +325,8 @@ cdef class Run:
 
     cdef inline Outcome count_steps(self, int32_t number) noexcept nogil:
         cdef Request* request = &self.parser.requests[number]
-        cdef Steps steps = steps_of(self.scan.targets[number].entry)
-        cdef Sink sink = counting_sink(self.scan.buffer)
+        cdef Steps steps = steps_of(self.waiting_entry(number))
+        cdef Sink sink = counting_sink(self.buffer)
         cdef Span feature
         cdef int64_t total = 0
         while next_step(&steps, &feature):
@@ -336,12 +343,12 @@ cdef class Run:
         return FINE if all_steps_read(&steps) else MALFORMED
 
     cdef inline void note_list(self, int32_t number, int64_t rows, int64_t values) noexcept nogil:
-        self.lists[number].entries[self.scan.row] = self.scan.targets[number].entry
+        self.lists[number].entries[self.scan.row] = self.waiting_entry(number)
         self.lists[number].splits[self.scan.row + 1] = rows
         self.lists[number].value_count += values
 
     cdef raise_fault(self):
-        cdef Span name = self.scan.unlisted
+        cdef Span name = self.entry.key
         if self.outcome != FINE:
             raise Fault(
                 CAUSES[self.outcome], self.scan.row, self.number, self.step, self.kind, self.found,

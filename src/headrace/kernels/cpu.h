@@ -14,10 +14,10 @@
 #if defined(__x86_64__) && defined(__GNUC__)
 #define HR_X86 1
 #include <immintrin.h>
-#define HR_VECTOR __attribute__((target("sse4.2,pclmul,avx2,bmi,bmi2,f16c,popcnt")))
+#define HR_VECTOR __attribute__((target("sse4.2,pclmul,avx2,bmi,bmi2,lzcnt,f16c,popcnt")))
 
 static inline int hr_cpu_has_vector(void) {
-    /* Every processor with AVX2 also has SSE4.2, F16C and POPCNT. */
+    /* Every processor with AVX2 also has SSE4.2, F16C, LZCNT and POPCNT. */
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
            __builtin_cpu_supports("pclmul");
 }

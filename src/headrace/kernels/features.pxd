@@ -3,9 +3,9 @@
 
 from libc.stdint cimport int64_t
 
-from ._repeated cimport Sink, read_repeated
+from ._repeated cimport Sink, read_repeated, take_values
 from .wire cimport (
-    DELIMITED, FIXED32, VARINT, Field, Span, next_field, next_message, size_of, span_of,
+    DELIMITED, FIXED32, VARINT, Field, Span, next_field, next_message, size_of, span_of, unwrap,
 )
 
 
@@ -49,8 +49,20 @@ cdef inline bint read_entry(Span body, Entry* entry) noexcept nogil:
     return size_of(body) == 0
 
 
+cdef inline int wire_type_of(int kind) noexcept nogil:
+    return VARINT if kind == INT64 else FIXED32 if kind == FLOAT else DELIMITED
+
+
 cdef inline bint read_feature(Span feature, int wanted, int* kind, Sink* sink) noexcept nogil:
     """Merge a Feature into `kind` and the sink, which only counts values of an unwanted kind."""
+    cdef Span values = feature
+    if kind[0] == NO_KIND and wanted and unwrap(&values, wanted) and unwrap(&values, 1):
+        kind[0] = wanted
+        return take_values(values, wire_type_of(wanted), sink)
+    return read_any_feature(feature, wanted, kind, sink)
+
+
+cdef inline bint read_any_feature(Span feature, int wanted, int* kind, Sink* sink) noexcept nogil:
     cdef Field field
     cdef int64_t room = sink.room
     cdef int wire_type
@@ -63,7 +75,7 @@ cdef inline bint read_feature(Span feature, int wanted, int* kind, Sink* sink) n
         if <int>field.number != kind[0]:
             kind[0], sink.count = field.number, 0
         sink.room = room if kind[0] == wanted else 0
-        wire_type = VARINT if kind[0] == INT64 else FIXED32 if kind[0] == FLOAT else DELIMITED
+        wire_type = wire_type_of(kind[0])
         sound = field.wire_type == DELIMITED and read_repeated(field.body, 1, wire_type, sink)
     sink.room = room
     return sound and size_of(feature) == 0

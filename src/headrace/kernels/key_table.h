@@ -18,7 +18,9 @@ typedef struct {
 typedef struct {
     hr_key *keys;
     int32_t *cells; /* a key's number, or -1 */
-    size_t mask;
+    size_t cell_count;
+    uint64_t factor;
+    int shift;
 } hr_key_table;
 
 /* Reads eight bytes at `name`, however short it is. */
@@ -35,42 +37,54 @@ static inline hr_key hr_key_of(const uint8_t *name, size_t size) {
     return (hr_key){word, word, size, name};
 }
 
-static inline size_t hr_key_hash(hr_key key) {
-    const uint64_t odd = 0x9e3779b97f4a7c15u;
-    uint64_t hash = key.head * odd + key.tail;
-    for (size_t at = 8; at + 8 < key.size; at += 8)
-        hash = (hash ^ hash >> 32) * odd + hr_load_word(key.name + at);
-    return (hash ^ hash >> 32) * odd >> 32;
+/* A product's top bits depend on all the bits of its factors, so they choose the cell. */
+static inline size_t hr_key_hash(const hr_key_table *table, hr_key key) {
+    uint64_t hash = key.head + (key.tail << 31 | key.tail >> 33);
+    if (HR_SELDOM(key.size > 16))
+        for (size_t at = 8; at + 8 < key.size; at += 8)
+            hash = (hash ^ hash >> 32) * table->factor + hr_load_word(key.name + at);
+    return hash * table->factor >> table->shift;
 }
 
-static inline int32_t hr_key_find(const hr_key_table *table, hr_key key) {
-    for (size_t cell = hr_key_hash(key);; cell++) {
-        int32_t number = table->cells[cell & table->mask];
-        if (number < 0) return -1;
-        const hr_key *known = &table->keys[number];
-        if (((known->head ^ key.head) | (known->tail ^ key.tail) | (known->size ^ key.size)) == 0 &&
-            (key.size <= 16 || memcmp(known->name, key.name, key.size) == 0))
-            return number;
-    }
-}
-
-/* Makes room for numbers below `count`, in a table so sparse that few names collide. */
-static int hr_key_table_init(hr_key_table *table, size_t count) {
-    size_t cells = 16;
-    while (cells < 16 * count) cells *= 2;
-    table->mask = cells - 1;
-    table->keys = malloc((count + 1) * sizeof *table->keys);
-    table->cells = malloc(cells * sizeof *table->cells);
-    if (!table->keys || !table->cells) return 0;
-    memset(table->cells, -1, cells * sizeof *table->cells);
+static inline int hr_keys_equal(const hr_key *known, hr_key key) {
+    if (HR_SELDOM((known->head ^ key.head) | (known->tail ^ key.tail) | (known->size ^ key.size)))
+        return 0;
+    if (HR_SELDOM(key.size > 16))
+        for (size_t at = 8; at + 8 < key.size; at += 8)
+            if (hr_load_word(known->name + at) != hr_load_word(key.name + at)) return 0;
     return 1;
 }
 
-static void hr_key_add(hr_key_table *table, hr_key key, int32_t number) {
-    size_t cell = hr_key_hash(key);
-    while (table->cells[cell & table->mask] >= 0) cell++;
-    table->cells[cell & table->mask] = number;
-    table->keys[number] = key;
+static inline int32_t hr_key_find(const hr_key_table *table, hr_key key) {
+    const int32_t *cell = table->cells + hr_key_hash(table, key);
+    while (*cell >= 0 && !hr_keys_equal(&table->keys[*cell], key)) cell++;
+    return *cell;
+}
+
+/* Makes room for `count` keys. A number whose key is never set is not in the table. */
+static int hr_key_table_init(hr_key_table *table, size_t count) {
+    table->shift = __builtin_clzll(16 * count + 1);
+    /* A search does not wrap around: the cells past the last hash take what overflows. */
+    table->cell_count = ((size_t)1 << (64 - table->shift)) + count + 1;
+    table->keys = calloc(count + 1, sizeof *table->keys);
+    table->cells = malloc(table->cell_count * sizeof *table->cells);
+    return table->keys && table->cells;
+}
+
+/* Places the keys, and tries a few factors to find one with which none collide. */
+static void hr_key_table_arrange(hr_key_table *table, int32_t count) {
+    int collisions = 1;
+    for (uint64_t attempt = 0; collisions && attempt < 16; attempt++) {
+        table->factor = 0x9e3779b97f4a7c15u + attempt * 0xc2b2ae3d27d4eb4eu;
+        memset(table->cells, -1, table->cell_count * sizeof *table->cells);
+        collisions = 0;
+        for (int32_t number = 0; number < count; number++) {
+            if (!table->keys[number].name) continue;
+            int32_t *cell = table->cells + hr_key_hash(table, table->keys[number]);
+            for (; *cell >= 0; cell++) collisions = 1;
+            *cell = number;
+        }
+    }
 }
 
 static void hr_key_table_free(hr_key_table *table) {

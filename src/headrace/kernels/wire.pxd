@@ -4,12 +4,10 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 
 cdef extern from "varints.h" nogil:
-    const uint64_t MORE_BITS "HR_MORE_BITS"
-    uint64_t load_word "hr_load_word" (const uint8_t* at)
-    uint64_t low_bytes "hr_low_bytes" (size_t count)
-    uint64_t varint_value "hr_varint_value" (uint64_t word)
     const uint8_t* read_varint "hr_read_varint" (const uint8_t*, const uint8_t*, uint64_t*)
     int varint_size "hr_varint_size" (uint64_t value)
+    int value_size "hr_value_size" (uint64_t value)
+    uint8_t* write_value "hr_write_value" (uint8_t* at, uint64_t value, int size)
     uint8_t* write_varint "hr_write_varint" (uint8_t* at, uint64_t value)
 
 cdef enum:
@@ -98,6 +96,18 @@ cdef inline bint next_message(Span* rest, int number, Span* body) noexcept nogil
         body[0] = field.body
         return True
     return False
+
+
+cdef inline bint unwrap(Span* message, int number) noexcept nogil:
+    """Narrow a message to the body of its only field, if that is DELIMITED and has this number."""
+    cdef uint64_t size = 0
+    if message.at == message.end or message.at[0] != number << 3 | DELIMITED:
+        return False
+    cdef const uint8_t* body = read_varint(message.at + 1, message.end, &size)
+    if body == NULL or size != <uint64_t>(message.end - body):
+        return False
+    message.at = body
+    return True
 
 
 cdef inline uint64_t number_in(Field* field) noexcept nogil:

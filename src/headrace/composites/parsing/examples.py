@@ -14,6 +14,7 @@ from headrace.composites.parsing.features import (
     RaggedFeature,
     VarLenFeature,
 )
+from headrace.composites.parsing.lists import padded, ragged, sparse
 from headrace.graph.conversion import convert_to_tensor, first_tensor, to_tensor
 from headrace.graph.tensor import Tensor
 from headrace.ops.parsing.features import OUTPUT_COUNTS, ParseFeatures
@@ -163,10 +164,8 @@ def _assembled(section: _Section, found: dict[Any, list[Tensor]]) -> dict[Any, A
 def _tensor(key: Any, feature: Any, found: dict[Any, list[Tensor]]) -> Any:
     if isinstance(feature, FixedLenFeature):
         return found[key][0]
-    from headrace.composites.parsing import lists
-
     if isinstance(feature, FixedLenSequenceFeature):
-        return lists.padded(*found[key], feature.default_value)
+        return padded(found[key][0], found[key][1], feature.default_value)
     if isinstance(feature, VarLenFeature):
-        return lists.sparse(*found[key])
-    return lists.ragged(key, feature, found)
+        return sparse(*found[key])
+    return ragged(key, feature, found)

@@ -10,10 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from headrace.graph.batching import Elementwise, PerItem
-from headrace.graph.op import Op, Spec
+from headrace import limits
+from headrace.graph.batching import Elementwise, PerItem, element_rank
+from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out, integer, text
 from headrace.graph.tensor import Tensor
+from headrace.ops.chunkwise import Chunkwise, row_maxima, row_sums, rows_of, scalars_of
 from headrace.values import columns, dtypes
 from headrace.values.columns import Column, Stacked
 from headrace.values.shapes import VECTOR
@@ -21,7 +23,7 @@ from headrace.values.shapes import VECTOR
 _FORMS = ("RowSplits", "RowLengths", "RowStarts", "RowLimits", "ValueRowIds")
 
 
-class PartitionLengths(Op):
+class PartitionLengths(Chunkwise):
     """The length of each row, and the number of rows in each group.
 
     Group i has `sizes[i]` numbers of `partition`, in the given form, for `counts[i]` values.
@@ -38,19 +40,11 @@ class PartitionLengths(Op):
     def infer(self, partition: Tensor, sizes: Tensor, counts: Tensor) -> list[Spec]:
         return [(dtypes.int64, VECTOR), (dtypes.int64, counts.shape)]
 
-    def compute(self, partition: np.ndarray, sizes: np.ndarray, counts: np.ndarray) -> list[Any]:
-        self._require(sizes.shape == counts.shape)
-        lengths, rows = self._divide(partition, sizes.ravel(), counts.ravel())
-        return [lengths, rows.reshape(counts.shape)]
-
-    def batch(self, partition: Column, sizes: Column, counts: Column) -> list[Column] | None:
-        numbers, size_groups, count_groups = partition.rows(), _groups(sizes), _groups(counts)
-        if numbers is None or size_groups is None or count_groups is None:
-            return None
-        bounds = count_groups[1]
-        self._require(np.array_equal(size_groups[1], bounds))
-        lengths, rows = self._divide(numbers[0], size_groups[0], count_groups[0])
-        row_counts = Stacked(rows) if counts.at(0).ndim == 0 else columns.varying(rows, bounds)
+    def compute_chunk(self, partition: Column, sizes: Column, counts: Column) -> list[Column]:
+        (all_sizes, size_bounds), (all_counts, bounds) = _groups(sizes), _groups(counts)
+        self._require(np.array_equal(size_bounds, bounds))
+        lengths, rows = self._divide(rows_of(partition, "partition")[0], all_sizes, all_counts)
+        row_counts = columns.varying(rows, bounds) if element_rank(counts) else Stacked(rows)
         return [columns.varying(lengths, columns.splits_of(rows)[bounds]), row_counts]
 
     def _divide(
@@ -58,29 +52,25 @@ class PartitionLengths(Op):
     ) -> tuple[np.ndarray, np.ndarray]:
         splits, used = columns.splits_of(sizes), sizes > 0
         firsts, lasts = splits[:-1][used], splits[1:][used] - 1
+        rises = np.diff(numbers, prepend=0)
+        rises[firsts] = numbers[firsts]
         self._require((numbers >= 0).all())
         if self.form == "ValueRowIds":
-            self._require(
-                np.array_equal(sizes, counts) and _rises(numbers, firsts).min(initial=0) >= 0
-            )
-            rows = np.zeros_like(sizes)
-            rows[used] = numbers[lasts] + 1
-            self._require(rows.min(initial=0) >= 0 and rows.sum(dtype=float) < 2**31)
+            self._require(np.array_equal(sizes, counts) and (rises >= 0).all())
+            self._require((numbers < limits.max_record_bytes // numbers.itemsize).all())
+            rows = row_maxima(numbers + 1, splits)
             offsets = columns.splits_of(rows)
-            ids = numbers + offsets[:-1].repeat(sizes)
-            return np.bincount(ids, minlength=offsets[-1]), rows
+            return np.bincount(numbers + offsets[:-1].repeat(sizes), minlength=offsets[-1]), rows
         self._require((numbers <= counts.repeat(sizes)).all())
         lengths, rows = numbers, sizes
         if self.form == "RowLimits":
-            lengths = _rises(numbers, firsts)
+            lengths = rises
         elif self.form == "RowSplits":
-            self._require(not numbers[firsts].any())
-            lengths, rows = np.delete(_rises(numbers, firsts), firsts), sizes - used
+            lengths, rows = np.delete(rises, firsts), sizes - used
         elif self.form == "RowStarts":
-            limits = np.roll(numbers, -1)
-            limits[lasts] = counts[used]
-            lengths = limits - numbers
-        totals = np.diff(columns.splits_of(lengths)[columns.splits_of(rows)])
+            lengths = np.roll(rises, -1)
+            lengths[lasts] = counts[used] - numbers[lasts]
+        totals = row_sums(lengths, columns.splits_of(rows))
         self._require((lengths >= 0).all() and np.array_equal(totals, counts))
         return lengths, rows
 
@@ -126,16 +116,8 @@ class CommonSteps(Elementwise):
         return np.maximum(value_steps, partition_steps)
 
 
-def _rises(numbers: np.ndarray, firsts: np.ndarray) -> np.ndarray:
-    """How far each number is above the one before it in its group, or else above zero."""
-    rises = np.diff(numbers, prepend=0)
-    rises[firsts] = numbers[firsts]
-    return rises
-
-
-def _groups(column: Column) -> tuple[np.ndarray, np.ndarray] | None:
+def _groups(column: Column) -> tuple[np.ndarray, np.ndarray]:
     """A column of scalars or vectors as flat numbers, and how they divide between elements."""
-    whole = column.stacked()
-    if whole is not None and whole.ndim == 1:
-        return whole, np.arange(column.count + 1)
-    return column.rows()
+    if element_rank(column):
+        return rows_of(column, "counts", 1)
+    return scalars_of(column, "counts"), np.arange(column.count + 1)

@@ -64,6 +64,10 @@ class ExampleParser:
     def __init__(
         self, requests: Sequence[Request], sequences: bool = False, exhaustive: bool = False
     ) -> None:
+        if len({(encoded_name(r.name), r.layout >= Layout.STEPS) for r in requests}) < len(
+            requests
+        ):
+            raise ValueError("a feature can be requested only once")
         self.requests = tuple(requests)
         self.sequences = sequences or any(request.layout >= Layout.STEPS for request in requests)
         self.exhaustive = exhaustive
