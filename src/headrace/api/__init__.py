@@ -7,3 +7,4 @@ from headrace.api.core import *
 from headrace.api.protos import *
 from headrace.composites.arrays import *
 from headrace.composites.control import *
+from headrace.composites.tensor_array import *

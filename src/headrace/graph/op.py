@@ -42,6 +42,8 @@ class Effect(enum.Flag):
     """Its result depends on a `randomness.Stream`."""
     STATE = enum.auto()
     """It changes state or calls the user's code: once for each element, in order, on demand."""
+    WAITS = enum.auto()
+    """It may wait for another op, through `waiting.wait`."""
 
 
 class Op:
@@ -202,6 +204,10 @@ class Op:
         """`compute`, with the results in a list and NumPy's errors as TensorFlow's."""
         try:
             results = as_list(self.compute(*values))
+        except errors.OpError as error:
+            if error.row_count is None and values:
+                error.row_count = values[0].size
+            raise
         except (ValueError, IndexError, OverflowError) as error:
             raise errors.InvalidArgumentError(f"{self.op_type}: {error}") from error
         except MemoryError as error:

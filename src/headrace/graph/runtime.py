@@ -50,9 +50,8 @@ class Runtime:
         """The Session's one object for `owner`, made on first use. Outside one: a new object."""
         if self.resources is None:
             return create()
-        if owner not in self.resources:
-            self.resources.setdefault(owner, create())
-        return self.resources[owner]
+        found = self.resources.get(owner)
+        return self.resources.setdefault(owner, create()) if found is None else found
 
     def __enter__(self) -> Runtime:
         _active.runs.append(self)

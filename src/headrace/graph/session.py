@@ -13,6 +13,7 @@ import numpy as np
 from headrace import errors
 from headrace.graph.graph import Graph, defaults, get_default_graph
 from headrace.graph.node import Operation
+from headrace.graph.overlap import OverlappingPlan, could_deadlock
 from headrace.graph.plan import Plan, needed_nodes
 from headrace.graph.runtime import Runtime
 from headrace.graph.scope import Scope
@@ -58,6 +59,11 @@ class Session:
         self._plans: dict[object, Plan] = {}
         self._release = weakref.finalize(self, _release, self._workers, self._resources)
 
+    @property
+    def closed(self) -> bool:
+        """Whether `close` has been called."""
+        return self._workers.closed
+
     def run(self, fetches: Any, feed_dict: Any = None, options: RunOptions | None = None) -> Any:
         """The values of `fetches`, in their structure. Only the nodes that they need run.
 
@@ -97,7 +103,8 @@ class Session:
             # A placeholder that is fed has nothing to do, even for a node that waits for it.
             idle = {tensor.op for tensor in fed if tensor.op.type == "Placeholder"}
             nodes = [node for node in needed_nodes(targets, fed) if node not in idle]
-            plan = Plan(fed, nodes, [target for target in targets if isinstance(target, Tensor)])
+            outputs = [target for target in targets if isinstance(target, Tensor)]
+            plan = (OverlappingPlan if could_deadlock(nodes, fed) else Plan)(fed, nodes, outputs)
             if len(self._plans) >= _MOST_PLANS:
                 self._plans.clear()
             self._plans[fed, targets] = plan

@@ -4,9 +4,12 @@ from headrace.ops.arrays import *
 from headrace.ops.basic import *
 from headrace.ops.checks import *
 from headrace.ops.control import *
+from headrace.ops.lists import *
 from headrace.ops.math import *
 from headrace.ops.parsing import *
+from headrace.ops.queues import *
 from headrace.ops.random import *
+from headrace.ops.readers import *
 from headrace.ops.sparse import *
 from headrace.ops.strings import *
 from headrace.values.names import missing_names

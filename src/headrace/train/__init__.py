@@ -1,8 +1,9 @@
-"""Example messages, as in `tf.train`."""
+"""Example messages and the Coordinator, as in `tf.train`."""
 
 from importlib import import_module as _import_module
 from typing import Any as _Any
 
+from headrace.composites.queues.coordinator import Coordinator
 from headrace.values.names import missing_name as _missing_name
 
 _MESSAGES = (

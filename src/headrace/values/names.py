@@ -3,7 +3,7 @@
 import importlib
 from collections.abc import Callable
 from types import ModuleType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 
 def missing_name(owner: str, name: str) -> AttributeError:
@@ -21,6 +21,17 @@ def missing_names(owner: str) -> Callable[[str], NoReturn]:
         raise missing_name(owner, name)
 
     return refuse
+
+
+def names_from(module: ModuleType, owner: str) -> Callable[[str], Any]:
+    """A module's `__getattr__`, which falls back to the public names of another module."""
+
+    def find(name: str) -> Any:
+        if name.startswith("_") or not hasattr(module, name):
+            raise missing_name(owner, name)
+        return getattr(module, name)
+
+    return find
 
 
 def unsupported(function: str, argument: str, advice: str = "") -> NotImplementedError:

@@ -1,0 +1,38 @@
+"""The API of TensorFlow 1: `import headrace.compat.v1 as tf`.
+
+A name that is not defined here is the one of `headrace`, or of a namespace that it has moved to.
+"""
+
+from functools import reduce as _reduce
+from importlib import import_module as _import_module
+from importlib.util import find_spec as _find_spec
+from typing import Any as _Any
+
+import headrace as _headrace
+from headrace.compat.v1.graphs import *
+from headrace.compat.v1.moved import MOVED as _MOVED
+from headrace.compat.v1.parsing import *
+from headrace.compat.v1.readers import *
+from headrace.graph.graph import (
+    disable_eager_execution,
+    enable_eager_execution,
+    get_default_graph,
+    reset_default_graph,
+)
+from headrace.graph.session import ConfigProto, RunOptions
+from headrace.queue import *
+from headrace.values.names import missing_name as _missing_name
+
+disable_v2_behavior = disable_eager_execution
+enable_v2_behavior = enable_eager_execution
+
+
+def __getattr__(name: str) -> _Any:
+    if name == "__version__" or (name.isidentifier() and not name.startswith("_")):
+        if _find_spec(f"{__name__}.{name}"):
+            return _import_module(f"{__name__}.{name}")
+        try:
+            return _reduce(getattr, _MOVED.get(name, name).split("."), _headrace)
+        except AttributeError:
+            pass
+    raise _missing_name(__name__, name)

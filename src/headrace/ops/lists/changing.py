@@ -1,0 +1,116 @@
+"""Ops that give a changed version of a list, and leave the original as it is."""
+
+from __future__ import annotations
+
+from headrace.graph.op import Op, Spec
+from headrace.graph.signature import Attr, In, Out
+from headrace.graph.tensor import Tensor
+from headrace.ops.handles import scalar
+from headrace.ops.lists.base import LIST, TakesList, check_splittable, declared_by
+from headrace.values import arrays, dtypes
+from headrace.values.arrays import Value
+from headrace.values.dtypes import DType
+from headrace.values.lists import ElementType, TensorList
+from headrace.values.shapes import UNKNOWN, TensorShape
+from headrace.values.slots import Slots
+
+
+class TensorListPushBack(TakesList):
+    """The list with one more element at its end."""
+
+    tensor = In(group="element_dtype")
+    output_handle = Out()
+
+    def infer(self, handle: Tensor, tensor: Tensor) -> Spec:
+        self.element_type = _accepting(handle, tensor.dtype)
+        return LIST
+
+    def compute(self, items: TensorList, tensor: Value) -> TensorList:
+        return items.pushed(tensor)
+
+
+class TensorListSetItem(TakesList):
+    """The list with one element replaced."""
+
+    index = In(dtypes.int32)
+    item = In(group="element_dtype")
+    resize_if_index_out_of_bounds = Attr(bool, False)
+    output_handle = Out()
+
+    def infer(self, handle: Tensor, index: Tensor, item: Tensor) -> Spec:
+        self.element_type = _accepting(handle, item.dtype, item.shape)
+        return LIST
+
+    def compute(self, items: TensorList, index: Value, item: Value) -> TensorList:
+        return items.with_item(scalar(index, "index"), item, self.resize_if_index_out_of_bounds)
+
+
+class TensorListScatterIntoExistingList(TakesList):
+    """The list with a tensor's rows at the given indices. It grows to hold them."""
+
+    tensor = In(group="element_dtype")
+    indices = In(dtypes.int32)
+    output_handle = Out()
+
+    def infer(self, handle: Tensor, tensor: Tensor, indices: Tensor) -> Spec:
+        tensor.shape.with_rank_at_least(1)
+        indices.shape.assert_has_rank(1)
+        self.element_type = _accepting(handle, tensor.dtype)
+        return LIST
+
+    def compute(self, items: TensorList, tensor: Value, indices: Value) -> TensorList:
+        return scattered(items, tensor, indices, grow=True)
+
+
+class TensorListResize(TakesList):
+    """The list cut short, or with unset elements added."""
+
+    size = In(dtypes.int32)
+    output_handle = Out()
+
+    def infer(self, handle: Tensor, size: Tensor) -> Spec:
+        size.shape.assert_has_rank(0)
+        self.element_type = declared_by(handle)
+        return LIST
+
+    def compute(self, items: TensorList, size: Value) -> TensorList:
+        return items.resized(scalar(size, "size"))
+
+
+class TensorListConcatLists(Op):
+    """The elements of one list, and then those of another."""
+
+    input_a = In(dtypes.variant)
+    input_b = In(dtypes.variant)
+    element_dtype = Attr(dtypes.as_dtype)
+    output = Out()
+
+    def infer(self, first: Tensor, second: Tensor) -> Spec:
+        other = _accepting(second, self.element_dtype)
+        self.element_type = _accepting(first, *other)
+        return LIST
+
+    def compute(self, first: TensorList, second: TensorList) -> TensorList:
+        first.element_type.check_dtype(self.element_dtype)
+        if first.element_type != second.element_type:
+            raise ValueError(f"{first} and {second} differ in their elements' type")
+        items = first.items() + second.items()
+        return TensorList(first.element_type, len(items), Slots.of(items))
+
+
+def scattered(items: TensorList, tensor: Value, indices: Value, grow: bool) -> TensorList:
+    """The list with each row of the tensor at its index."""
+    check_splittable(tensor)
+    items.element_type.check_dtype(arrays.dtype_of(tensor))
+    if indices.shape != tensor.shape[:1]:
+        raise ValueError(f"{len(tensor)} rows need as many indices, not shape {indices.shape}")
+    for row, index in enumerate(indices.tolist()):
+        items = items.with_item(index, tensor[row, ...], grow)
+    return items
+
+
+def _accepting(handle: Tensor, dtype: DType, shape: TensorShape = UNKNOWN) -> ElementType:
+    """The list's static element type, which must admit such an element."""
+    declared = declared_by(handle) or ElementType(dtype, UNKNOWN)
+    declared.check(dtype, shape)
+    return declared
