@@ -3,7 +3,7 @@
 import numpy as np
 
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
 from .features cimport BYTES, FEATURES, FLOAT, INT64, KEY, VALUE
@@ -14,6 +14,7 @@ from .wire cimport check_splits, delimited_size, start_delimited, value_size, wr
 cdef enum:
     # A copy of fixed size is much faster than an exact one, so the output has this much to spare.
     SLACK = 16
+    AROUND_NUMBER = 10  # bytes of tags and lengths in the entry for one number
 
 cdef struct Source:
     const char* name
@@ -27,6 +28,7 @@ cdef struct Source:
     const int64_t* lengths
     const int64_t* splits  # NULL where each row has `width` values
     int64_t width
+    bint is_number  # one for each row, under a name that fits in `name_start`
     const uint8_t* present  # NULL where every row has the feature
 
 cdef struct Sizes:  # of the bodies of the messages around one row's values
@@ -55,12 +57,35 @@ cdef inline Sizes measure(const Source* source, int64_t row) noexcept nogil:
     return sizes
 
 
+cdef inline int64_t number_size(const Source* source, int64_t row) noexcept nogil:
+    return 4 if source.kind == FLOAT else value_size(source.integers[row])
+
+
+cdef inline int64_t entry_size(const Source* source, int64_t row) noexcept nogil:
+    if source.is_number:
+        return AROUND_NUMBER + source.name_size + number_size(source, row)
+    return delimited_size(measure(source, row).entry)
+
+
 cdef inline uint8_t* put(uint8_t* at, const void* data, int64_t size) noexcept nogil:
-    if size == 4:
-        memcpy(at, data, 4)
-    elif size:
+    if size:
         memcpy(at, data, size)
     return at + size
+
+
+cdef inline uint8_t* write_number(uint8_t* at, const Source* source, int64_t row) noexcept nogil:
+    """`write_entry` for a short name and one number, where every length takes one byte."""
+    cdef int64_t size = number_size(source, row)
+    # The tags and lengths before the name, and those between it and the number.
+    cdef uint64_t before = 0x0A080A + (size << 8) + source.name_size * 0x01000100
+    cdef uint64_t between = 0x0A02020412ULL + (source.kind << 19) + size * 0x010001000100ULL
+    memcpy(at, &before, 4)
+    memcpy(at + 4, source.name_start, SLACK)
+    at += 4 + source.name_size
+    memcpy(at, &between, 8)
+    if source.kind == FLOAT:
+        return put(at + 6, source.floats + row, 4)
+    return write_value(at + 6, source.integers[row], size)
 
 
 cdef inline uint8_t* write_entry(uint8_t* at, const Source* source, Sizes sizes) noexcept nogil:
@@ -117,6 +142,7 @@ cdef take_column(Source* source, int64_t rows, tuple column):
         source.width = count // max(rows, 1)
         if source.width * rows != count:
             raise ValueError("the values do not divide into the rows")
+        source.is_number = source.width == 1 and source.kind != BYTES and len(name) <= SLACK
     else:
         check_splits(splits, rows, count)
         source.splits = &splits[0]
@@ -134,7 +160,7 @@ cdef write_all(const Source* sources, Py_ssize_t count, int64_t rows):
         for i in range(count):
             for row in range(rows):
                 if sources[i].present == NULL or sources[i].present[row]:
-                    sizes[row] += delimited_size(measure(sources + i, row).entry)
+                    sizes[row] += entry_size(sources + i, row)
         for row in range(rows):
             lengths[row] = delimited_size(sizes[row])
             total += lengths[row]
@@ -144,7 +170,11 @@ cdef write_all(const Source* sources, Py_ssize_t count, int64_t rows):
         for row in range(rows):
             at = start_delimited(at, FEATURES, sizes[row])
             for i in range(count):
-                if sources[i].present == NULL or sources[i].present[row]:
+                if sources[i].present != NULL and not sources[i].present[row]:
+                    continue
+                if sources[i].is_number:
+                    at = write_number(at, sources + i, row)
+                else:
                     at = write_entry(at, sources + i, measure(sources + i, row))
     return out.base[:total], lengths.base
 

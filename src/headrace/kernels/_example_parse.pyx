@@ -6,35 +6,23 @@ others. Once those have been allocated, a second pass fills them.
 
 cimport cython
 cimport numpy as cnp
-from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy, memset
 
+from ._example_requests cimport FIXED, RAGGED_STEPS, ROWS, STEPS, Request, Requests
 from ._repeated cimport Sink, counting_sink
 from .example_scan cimport (
-    ABSENT, FINE, MALFORMED, MISSING, PRESENT, UNLISTED, WRONG_COUNT, WRONG_KIND, KeyTable, Outcome,
-    Scan, Target, hr_key_of, hr_key_table_arrange, hr_key_table_free, hr_key_table_init,
-    scan_record,
+    ABSENT, FINE, MALFORMED, MISSING, PRESENT, UNLISTED, WRONG_COUNT, WRONG_KIND, Outcome, Scan,
+    Target, scan_record,
 )
 from .features cimport (
-    BYTES, FLOAT, INT64, NO_KIND, Entry, Steps, all_steps_read, next_step, read_entry_feature,
+    BYTES, FLOAT, NO_KIND, Entry, Steps, all_steps_read, next_step, read_entry_feature,
     read_feature, steps_of,
 )
 from .spans cimport WORTH_DROPPING_GIL, check_spans
 from .wire cimport Span, size_of, span_of
 
 cnp.import_array()
-
-cdef enum:  # as Layout in records/examples/parser.py
-    FIXED, ROWS, STEPS, RAGGED_STEPS
-
-cdef struct Request:
-    int kind
-    int layout
-    bint required
-    int64_t size  # of one record, row or step
-    int rank
-    cnp.npy_intp shape[33]  # its first size is left for the number of records, rows or steps
 
 cdef struct Lists:  # the column of a feature that is not FIXED
     Span* entries  # for each record
@@ -52,13 +40,6 @@ class Fault(Exception):
     """Holds the cause, row, request (or -1), step (or -1), kind and count found, and a name."""
 
 
-cdef void* zeroed(size_t count, size_t size) except NULL:
-    cdef void* memory = PyMem_Calloc(count + 1, size)
-    if memory == NULL:
-        raise MemoryError
-    return memory
-
-
 cdef inline int item_size(int kind) noexcept nogil:
     return 4 if kind == FLOAT else 8
 
@@ -68,86 +49,10 @@ cdef inline void* data_of(array):
 
 
 @cython.final
-cdef class Parser:
-    """What to take from records. It never changes, so threads can share it."""
-
-    cdef KeyTable tables[2]
-    cdef Request* requests
-    cdef int32_t* required
-    cdef int32_t count, required_count
-    cdef bint sequences, exhaustive
-    cdef list names  # The tables point into these.
-
-    def __cinit__(self, list requests, bint sequences, bint exhaustive):
-        """Each request is a name, a kind, a layout, a shape and whether it is required."""
-        self.count, self.sequences, self.exhaustive = len(requests), sequences, exhaustive
-        self.requests = <Request*>zeroed(self.count, sizeof(Request))
-        self.required = <int32_t*>zeroed(self.count, sizeof(int32_t))
-        self.names = []
-        for section in range(2):
-            if not hr_key_table_init(&self.tables[section], self.count):
-                raise MemoryError
-        for name, kind, layout, shape, required in requests:
-            self.add(name, kind, layout, shape, required)
-        for section in range(2):
-            hr_key_table_arrange(&self.tables[section], self.count)
-
-    def __dealloc__(self):
-        for section in range(2):
-            hr_key_table_free(&self.tables[section])
-        PyMem_Free(self.requests)
-        PyMem_Free(self.required)
-
-    cdef add(self, bytes name, int kind, int layout, tuple shape, bint required):
-        cdef int32_t number = len(self.names)
-        cdef Request* request = &self.requests[number]
-        if not (BYTES <= kind <= INT64 and FIXED <= layout <= RAGGED_STEPS and len(shape) <= 32):
-            raise ValueError(f"feature {name!r} has a bad kind, layout or rank")
-        size = 1
-        for axis, each in enumerate(shape):
-            request.shape[axis + 1] = each
-            size *= each
-        request.kind, request.layout, request.required = kind, layout, required
-        request.size, request.rank = size, len(shape) + 1
-        if (layout == ROWS and size <= 0) or (layout == RAGGED_STEPS and shape):
-            raise ValueError(f"feature {name!r} cannot have the shape {shape}")
-        self.names.append(name)
-        self.tables[layout >= STEPS].keys[number] = hr_key_of(name, len(name))
-        if required:
-            self.required[self.required_count] = number
-            self.required_count += 1
-
-    def parse(
-        self, const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] lengths,
-        list defaults,
-    ):
-        """Lists of values, splits and step splits by request, and presence by row and request.
-
-        Strings come as starts and lengths. Where a FIXED feature is missing, numbers take their
-        array in `defaults`; without one they are zero, and strings are empty.
-        """
-        cdef bint is_long = check_spans(data.shape[0], starts, lengths) > WORTH_DROPPING_GIL
-        cdef Run run = Run(self, starts.shape[0])
-        run.prepare(span_of(&data[0], data.shape[0]), defaults)
-        if is_long:
-            with nogil:
-                run.first_pass(&starts[0], &lengths[0])
-        else:
-            run.first_pass(&starts[0], &lengths[0])
-        run.raise_fault()
-        if run.allocate_lists() and is_long:
-            with nogil:
-                run.second_pass()
-        else:
-            run.second_pass()
-        return run.values, run.splits, run.step_splits, run.present
-
-
-@cython.final
 cdef class Run:
-    """The outputs and working memory of one call to `Parser.parse`."""
+    """The outputs and working memory of one call to `parse`."""
 
-    cdef Parser parser
+    cdef Requests requests
     cdef Scan scan
     cdef Span buffer
     cdef cnp.npy_intp rows
@@ -163,10 +68,10 @@ cdef class Run:
     cdef int kind
     cdef int64_t step, found
 
-    def __cinit__(self, Parser parser not None, cnp.npy_intp rows):
-        cdef int32_t count = parser.count
+    def __cinit__(self, Requests requests, cnp.npy_intp rows):
+        cdef int32_t count = requests.count
         cdef cnp.npy_intp[2] shape = [rows, count]
-        self.parser, self.rows, self.kept = parser, rows, []
+        self.requests, self.rows, self.kept = requests, rows, []
         self.values, self.splits, self.step_splits = [None] * count, [None] * count, [None] * count
         self.present = cnp.PyArray_ZEROS(2, shape, cnp.NPY_BOOL, 0)
         self.states = <uint8_t*>data_of(self.present)
@@ -174,7 +79,7 @@ cdef class Run:
         self.defaults = <const char**>self.scratch(count * sizeof(char*))
         self.scan.targets = <Target*>self.scratch(count * sizeof(Target))
         self.scan.waiting = <int32_t*>self.scratch(count * sizeof(int32_t))
-        self.scan.table, self.scan.exhaustive = parser.tables[0], parser.exhaustive
+        self.scan.table, self.scan.exhaustive = requests.tables[0], requests.exhaustive
 
     cdef void* scratch(self, cnp.npy_intp size) except NULL:
         array = cnp.PyArray_ZEROS(1, &size, cnp.NPY_UINT8, 0)
@@ -187,14 +92,14 @@ cdef class Run:
         return <int64_t*>data_of(outputs[number])
 
     cdef allocate(self, int32_t number, cnp.npy_intp rows):
-        cdef Request request = self.parser.requests[number]
+        cdef Request request = self.requests.items[number]
         cdef Target* target = &self.scan.targets[number]
         cdef int dtype = cnp.NPY_FLOAT32 if request.kind == FLOAT else cnp.NPY_INT64
         request.shape[0] = rows
-        values = cnp.PyArray_EMPTY(request.rank, request.shape, dtype, 0)
+        values = cnp.PyArray_EMPTY(request.rank, <cnp.npy_intp*>request.shape, dtype, 0)
         target.values = <char*>data_of(values)
         if request.kind == BYTES:
-            lengths = cnp.PyArray_ZEROS(request.rank, request.shape, dtype, 0)
+            lengths = cnp.PyArray_ZEROS(request.rank, <cnp.npy_intp*>request.shape, dtype, 0)
             target.lengths = <int64_t*>data_of(lengths)
             values = values, lengths
         self.values[number] = values
@@ -202,11 +107,11 @@ cdef class Run:
     cdef prepare(self, Span buffer, list defaults):
         cdef Request* request
         cdef int32_t number
-        if len(defaults) != self.parser.count:
+        if len(defaults) != self.requests.count:
             raise ValueError("there must be a default, or None, for each request")
         self.buffer, self.scan.buffer, self.scan.buffer_end = buffer, buffer.at, buffer.end
-        for number in range(self.parser.count):
-            request = &self.parser.requests[number]
+        for number in range(self.requests.count):
+            request = &self.requests.items[number]
             if request.layout != FIXED:
                 self.lists[number].entries = <Span*>self.scratch(self.rows * sizeof(Span))
                 self.lists[number].splits = self.new_splits(self.splits, number, self.rows)
@@ -224,7 +129,7 @@ cdef class Run:
 
     cdef inline Sink sink(self, int32_t number, int64_t start, int64_t stop) noexcept nogil:
         cdef Target* target = &self.scan.targets[number]
-        cdef int kind = self.parser.requests[number].kind
+        cdef int kind = self.requests.items[number].kind
         cdef Sink sink = counting_sink(self.buffer)
         if start < stop:
             sink.room, sink.values = stop - start, target.values + start * item_size(kind)
@@ -239,22 +144,22 @@ cdef class Run:
         cdef Scan* scan = &self.scan
         cdef int32_t number
         cdef int64_t row
-        for number in range(self.parser.count):
-            if scan.targets[number].scalar_kind and not self.parser.requests[number].required:
+        for number in range(self.requests.count):
+            if scan.targets[number].scalar_kind and not self.requests.items[number].required:
                 self.fill_scalars(number)
         for row in range(self.rows):
-            scan.row, scan.states = row, self.states + row * self.parser.count
+            scan.row, scan.states = row, self.states + row * self.requests.count
             self.number = -1
             self.outcome = scan_record(
-                scan, span_of(scan.buffer + starts[row], lengths[row]), &self.parser.tables[1],
-                self.parser.sequences, &self.entry,
+                scan, span_of(scan.buffer + starts[row], lengths[row]), &self.requests.tables[1],
+                self.requests.sequences, &self.entry,
             )
             if self.outcome == FINE:
                 self.outcome = self.finish_record()
             if self.outcome != FINE:
                 return
-        for number in range(self.parser.count):
-            if self.parser.requests[number].layout == FIXED and not scan.targets[number].scalar_kind:
+        for number in range(self.requests.count):
+            if self.lists[number].splits == NULL and not scan.targets[number].scalar_kind:
                 self.fill_missing(number)
 
     cdef void fill_scalars(self, int32_t number) noexcept nogil:
@@ -263,7 +168,7 @@ cdef class Run:
         cdef const char* default = self.defaults[number]
         cdef int64_t row, rows = self.rows, wide
         cdef int32_t narrow
-        if self.parser.requests[number].kind == FLOAT:
+        if self.requests.items[number].kind == FLOAT:
             narrow = (<const int32_t*>default)[0] if default else 0
             for row in range(rows):
                 (<int32_t*>values)[row] = narrow
@@ -273,11 +178,11 @@ cdef class Run:
                 (<int64_t*>values)[row] = wide
 
     cdef void fill_missing(self, int32_t number) noexcept nogil:
-        cdef Request* request = &self.parser.requests[number]
+        cdef Request* request = &self.requests.items[number]
         cdef int64_t row, size = request.size * item_size(request.kind)
         cdef char* values = self.scan.targets[number].values
         for row in range(0 if request.required else self.rows):
-            if self.states[row * self.parser.count + number] != ABSENT:
+            if self.states[row * self.requests.count + number] != ABSENT:
                 continue
             if self.defaults[number]:
                 memcpy(values + row * size, self.defaults[number], size)
@@ -290,20 +195,20 @@ cdef class Run:
         for i in range(self.scan.waiting_count):
             self.number, self.step = self.scan.waiting[i], -1
             self.scan.states[self.number] = PRESENT
-            if self.parser.requests[self.number].layout >= STEPS:
+            if self.requests.items[self.number].layout >= STEPS:
                 outcome = self.count_steps(self.number)
             else:
                 outcome = self.take_feature(self.number)
             if outcome != FINE:
                 return outcome
-        for i in range(self.parser.required_count):
-            self.number = self.parser.required[i]
+        for i in range(self.requests.required_count):
+            self.number = self.requests.required[i]
             if self.scan.states[self.number] == ABSENT:
                 return MISSING
         return FINE
 
     cdef inline Outcome take_feature(self, int32_t number) noexcept nogil:
-        cdef Request* request = &self.parser.requests[number]
+        cdef Request* request = &self.requests.items[number]
         cdef Span entry = self.waiting_entry(number)
         cdef int64_t row = self.scan.row, stop = 0
         if request.layout == FIXED:
@@ -324,7 +229,7 @@ cdef class Run:
         return WRONG_COUNT if sink.count % request.size else FINE
 
     cdef inline Outcome count_steps(self, int32_t number) noexcept nogil:
-        cdef Request* request = &self.parser.requests[number]
+        cdef Request* request = &self.requests.items[number]
         cdef Steps steps = steps_of(self.waiting_entry(number))
         cdef Sink sink = counting_sink(self.buffer)
         cdef Span feature
@@ -358,33 +263,34 @@ cdef class Run:
     cdef bint allocate_lists(self) except -1:
         """Say whether there is any column for the second pass."""
         cdef Lists* lists
-        cdef int64_t row
+        cdef int64_t row, total
         cdef int32_t number
         cdef bint any_lists = False
-        for number in range(self.parser.count):
+        for number in range(self.requests.count):
             lists = &self.lists[number]
             if lists.splits == NULL:
                 continue
             any_lists = True
             for row in range(self.rows):
                 lists.splits[row + 1] += lists.splits[row]
-            if self.parser.requests[number].layout == RAGGED_STEPS:
+            total = lists.splits[self.rows]
+            if self.requests.items[number].layout == RAGGED_STEPS:
                 self.allocate(number, lists.value_count)
-                lists.step_splits = self.new_splits(self.step_splits, number, lists.splits[self.rows])
+                lists.step_splits = self.new_splits(self.step_splits, number, total)
             else:
-                self.allocate(number, lists.splits[self.rows])
+                self.allocate(number, total)
         return any_lists
 
     cdef void second_pass(self) noexcept nogil:
         cdef int32_t number
-        for number in range(self.parser.count):
-            if self.parser.requests[number].layout == ROWS:
+        for number in range(self.requests.count):
+            if self.requests.items[number].layout == ROWS:
                 self.fill_rows(number)
-            elif self.parser.requests[number].layout != FIXED:
+            elif self.requests.items[number].layout != FIXED:
                 self.fill_steps(number)
 
     cdef void fill_rows(self, int32_t number) noexcept nogil:
-        cdef Request* request = &self.parser.requests[number]
+        cdef Request* request = &self.requests.items[number]
         cdef Lists* lists = &self.lists[number]
         cdef Sink sink
         cdef int64_t row
@@ -405,7 +311,33 @@ cdef class Run:
             steps = steps_of(lists.entries[row])
             while step < lists.splits[row + 1] and next_step(&steps, &feature):
                 sink, kind = self.sink(number, filled, lists.value_count), NO_KIND
-                read_feature(feature, self.parser.requests[number].kind, &kind, &sink)
+                read_feature(feature, self.requests.items[number].kind, &kind, &sink)
                 step, filled = step + 1, filled + sink.count
                 if lists.step_splits:
                     lists.step_splits[step] = filled
+
+
+def parse(
+    Requests requests not None, const uint8_t[::1] data, const int64_t[::1] starts,
+    const int64_t[::1] lengths, list defaults not None,
+):
+    """Lists of values, splits and step splits by request, and presence by row and request.
+
+    Strings come as starts and lengths. Where a FIXED feature is missing, numbers take their
+    array in `defaults`; without one they are zero, and strings are empty.
+    """
+    cdef bint is_long = check_spans(data.shape[0], starts, lengths) > WORTH_DROPPING_GIL
+    cdef Run run = Run(requests, starts.shape[0])
+    run.prepare(span_of(&data[0], data.shape[0]), defaults)
+    if is_long:
+        with nogil:
+            run.first_pass(&starts[0], &lengths[0])
+    else:
+        run.first_pass(&starts[0], &lengths[0])
+    run.raise_fault()
+    if run.allocate_lists() and is_long:
+        with nogil:
+            run.second_pass()
+    else:
+        run.second_pass()
+    return run.values, run.splits, run.step_splits, run.present

@@ -27,7 +27,8 @@ typedef struct {
 static inline hr_key hr_key_in_place(const uint8_t *name, size_t size) {
     size_t first = size < 8 ? size : 8;
     uint64_t mask = hr_low_bytes(first);
-    return (hr_key){hr_load_word(name) & mask, hr_load_word(name + size - first) & mask, size, name};
+    uint64_t head = hr_load_word(name) & mask, tail = hr_load_word(name + size - first) & mask;
+    return (hr_key){head, tail, size, name};
 }
 
 static inline hr_key hr_key_of(const uint8_t *name, size_t size) {
@@ -62,7 +63,7 @@ static inline int32_t hr_key_find(const hr_key_table *table, hr_key key) {
 }
 
 /* Makes room for `count` keys. A number whose key is never set is not in the table. */
-static int hr_key_table_init(hr_key_table *table, size_t count) {
+static inline int hr_key_table_init(hr_key_table *table, size_t count) {
     table->shift = __builtin_clzll(16 * count + 1);
     /* A search does not wrap around: the cells past the last hash take what overflows. */
     table->cell_count = ((size_t)1 << (64 - table->shift)) + count + 1;
@@ -72,7 +73,7 @@ static int hr_key_table_init(hr_key_table *table, size_t count) {
 }
 
 /* Places the keys, and tries a few factors to find one with which none collide. */
-static void hr_key_table_arrange(hr_key_table *table, int32_t count) {
+static inline void hr_key_table_arrange(hr_key_table *table, int32_t count) {
     int collisions = 1;
     for (uint64_t attempt = 0; collisions && attempt < 16; attempt++) {
         table->factor = 0x9e3779b97f4a7c15u + attempt * 0xc2b2ae3d27d4eb4eu;
@@ -87,7 +88,7 @@ static void hr_key_table_arrange(hr_key_table *table, int32_t count) {
     }
 }
 
-static void hr_key_table_free(hr_key_table *table) {
+static inline void hr_key_table_free(hr_key_table *table) {
     free(table->keys);
     free(table->cells);
 }

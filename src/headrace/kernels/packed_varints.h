@@ -57,7 +57,8 @@ HR_VECTOR static inline void hr_decode_block(const uint8_t *at, uint32_t starts,
         __m256i stops = _mm256_andnot_si256(lanes, more);
         __m256i up_to_stop = _mm256_xor_si256(stops, _mm256_sub_epi32(stops, one));
         __m256i digits = _mm256_andnot_si256(more, _mm256_and_si256(lanes, up_to_stop));
-        __m256i values = _mm256_madd_epi16(_mm256_maddubs_epi16(byte_weights, digits), pair_weights);
+        __m256i pairs = _mm256_maddubs_epi16(byte_weights, digits);
+        __m256i values = _mm256_madd_epi16(pairs, pair_weights);
         __m128i low = _mm256_castsi256_si128(values), high = _mm256_extracti128_si256(values, 1);
         _mm256_storeu_si256((__m256i *)out, _mm256_cvtepu32_epi64(low));
         _mm256_storeu_si256((__m256i *)(out + 4), _mm256_cvtepu32_epi64(high));
@@ -71,7 +72,8 @@ HR_VECTOR static const uint8_t *hr_unpack_vector(const uint8_t *at, const uint8_
     hr_run run = *shared;
     while (at && at < end && readable - at >= HR_BLOCK_REACH) {
         uint32_t size = end - at < HR_BLOCK ? (uint32_t)(end - at) : HR_BLOCK;
-        uint32_t more = _bzhi_u32(_mm256_movemask_epi8(_mm256_loadu_si256((const __m256i *)at)), size);
+        __m256i block = _mm256_loadu_si256((const __m256i *)at);
+        uint32_t more = _bzhi_u32(_mm256_movemask_epi8(block), size);
         uint32_t stops = _bzhi_u32(~more, size);
         int64_t left = run.room - run.count;
         int too_long = !stops || (more & more >> 1 & more >> 2 & more >> 3);

@@ -29,7 +29,8 @@ typedef struct {
 } hr_scan;
 
 /* Leaves an entry until the record ends, since a later one of its name would replace it. */
-static inline void hr_put_off(hr_scan *scan, int32_t number, const uint8_t *at, const uint8_t *end) {
+static inline void hr_put_off(hr_scan *scan, int32_t number, const uint8_t *at,
+                              const uint8_t *end) {
     scan->targets[number].entry_at = at;
     scan->targets[number].entry_end = end;
     if (scan->states[number] != HR_WAITING) scan->waiting[scan->waiting_count++] = number;
@@ -60,7 +61,7 @@ static inline int hr_take_scalar(const hr_scan *scan, const hr_target *target,
 }
 
 /* Returns the first entry that needs the general path. Kept apart so that it gets the registers. */
-__attribute__((noinline)) static const uint8_t *
+__attribute__((noinline, unused)) static const uint8_t *
 hr_scan_short_entries(hr_scan *restrict scan, const uint8_t *at, const uint8_t *end) {
     /* Whole words are loaded, which may reach eight bytes past an entry. */
     if (scan->buffer_end - end < 8) end = end - at > 8 ? end - 8 : at;

@@ -15,8 +15,9 @@ static inline uint64_t hr_load_word(const uint8_t *at) {
 
 /* A mask for the lowest 0 to 8 bytes of a word. */
 static inline uint64_t hr_low_bytes(size_t count) {
-    static const uint64_t masks[] = {0,           0xff,          0xffff,          0xffffff,  0xffffffff,
-                                     0xffffffffff, 0xffffffffffff, 0xffffffffffffff, UINT64_MAX};
+    static const uint64_t masks[] = {
+        0, 0xff, 0xffff, 0xffffff, 0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff,
+        UINT64_MAX};
     return masks[count];
 }
 

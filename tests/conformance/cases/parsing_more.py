@@ -4,7 +4,6 @@ A case whose name ends in `_fails` is meant to raise.
 """
 
 import numpy as np
-
 from conformance import make
 from conformance.cases.parse_example import NO_FLOATS, NO_INTS, one, proto
 

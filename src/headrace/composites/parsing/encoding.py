@@ -13,6 +13,7 @@ from headrace.records.examples import FeatureColumn, encode_examples
 from headrace.values import arrays, literals
 from headrace.values.arrays import Value
 from headrace.values.columns import splits_of
+from headrace.values.workers import computing
 
 _ROWS = (list, tuple, np.ndarray)
 
@@ -31,7 +32,8 @@ def serialize_examples(columns: Mapping[str, Any]) -> Tensor:
         except (TypeError, ValueError) as error:
             mistake = TypeError if isinstance(error, TypeError) else ValueError
             raise mistake(f"column {name!r}: {error}") from None
-    return Tensor.of(encode_examples(prepared))
+    with computing():
+        return Tensor.of(encode_examples(prepared))
 
 
 def _column(data: Any) -> FeatureColumn:

@@ -52,7 +52,7 @@ def encode_examples(columns: Mapping[str, FeatureColumn]) -> Strings:
 
 
 def _flat(array: np.ndarray | None, dtype: type) -> np.ndarray | None:
-    return None if array is None else np.require(array, dtype, "CA").reshape(-1)
+    return None if array is None else np.require(array, dtype, ["C", "A"]).reshape(-1)
 
 
 def _stored(name: str, values: Value) -> tuple[int, Any]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from headrace.errors import InvalidArgumentError
-from headrace.kernels import _example_parse
+from headrace.kernels import _example_parse, _example_requests
 from headrace.records.examples.kinds import KIND_NAMES, KIND_OF, decoded_name, encoded_name
 from headrace.values import arrays, dtypes
 from headrace.values.arrays import Value
@@ -64,15 +64,14 @@ class ExampleParser:
     def __init__(
         self, requests: Sequence[Request], sequences: bool = False, exhaustive: bool = False
     ) -> None:
-        if len({(encoded_name(r.name), r.layout >= Layout.STEPS) for r in requests}) < len(
-            requests
-        ):
+        places = {(encoded_name(each.name), each.layout >= Layout.STEPS) for each in requests}
+        if len(places) < len(requests):
             raise ValueError("a feature can be requested only once")
         self.requests = tuple(requests)
         self.sequences = sequences or any(request.layout >= Layout.STEPS for request in requests)
         self.exhaustive = exhaustive
         self._string_numbers = [n for n, r in enumerate(requests) if r.dtype is dtypes.string]
-        self._kernel = _example_parse.Parser(
+        self._prepared = _example_requests.Requests(
             [
                 (encoded_name(name), KIND_OF[dtype], layout, shape, required)
                 for name, dtype, layout, shape, required in requests
@@ -92,7 +91,7 @@ class ExampleParser:
         """
         defaults = defaults or [None] * len(self.requests)
         try:
-            parsed = Parsed(*self._kernel.parse(*records.spans(), defaults))
+            parsed = Parsed(*_example_parse.parse(self._prepared, *records.spans(), defaults))
         except _example_parse.Fault as fault:
             cause, row, *details = fault.args
             raise InvalidArgumentError(self._explain(cause, *details)).at_row(row) from None
