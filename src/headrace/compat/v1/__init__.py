@@ -9,6 +9,7 @@ from importlib.util import find_spec as _find_spec
 from typing import Any as _Any
 
 import headrace as _headrace
+from headrace.compat.v1.arrays import *
 from headrace.compat.v1.graphs import *
 from headrace.compat.v1.moved import MOVED as _MOVED
 from headrace.compat.v1.parsing import *

@@ -2,35 +2,26 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 
 from headrace import errors
-from headrace.graph.batching import OverAxes, PerItem
-from headrace.graph.op import Spec
+from headrace.graph.batching import OverAxes
+from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
+from headrace.ops.arrays.numbers import converted
+from headrace.ops.arrays.windows import sizes_of
 from headrace.values import arrays, dtypes
 from headrace.values.arrays import Value
-from headrace.values.dtypes import DType, as_dtype
+from headrace.values.columns import Column
+from headrace.values.dtypes import as_dtype
 from headrace.values.shapes import TensorShape
 
 
-def cast_value(value: Value, dtype: DType) -> Value:
-    """The value in another dtype, as TensorFlow converts it."""
-    source = arrays.dtype_of(value)
-    if source is dtype:
-        return value
-    if not all(each.is_numeric or each.is_bool for each in (source, dtype)):
-        hint = ": see strings.to_number and as_string" if dtypes.string in (source, dtype) else ""
-        raise errors.UnimplementedError(f"cannot cast {source.name} to {dtype.name}{hint}")
-    if source.is_complex and not dtype.is_complex:
-        value = value.real
-    return value.astype(dtype.numpy)
-
-
-class Cast(PerItem):
+class Cast(Op):
     """Each element in another dtype."""
 
     x = In()
@@ -49,7 +40,24 @@ class Cast(PerItem):
         return x.known_parts if fits else None
 
     def compute(self, x: Value) -> Value:
-        return cast_value(x, self.DstT)
+        return self._cast(x, np.array([x.size]))
+
+    def batch(self, x: Column) -> Column | None:
+        if (sizes := sizes_of(x)) is None:
+            return None
+        totals = np.full(x.count, math.prod(sizes))
+        return x.changed(lambda stored: self._cast(stored, totals))
+
+    def _cast(self, value: Value, sizes: np.ndarray) -> Value:
+        source, target = arrays.dtype_of(value), self.DstT
+        if source is target:
+            return value
+        if not all(each.is_numeric or each.is_bool for each in (source, target)):
+            raise errors.UnimplementedError(
+                f"cannot cast {source.name} to {target.name}: "
+                "for text, use strings.to_number or strings.as_string"
+            )
+        return converted(value, target, sizes)
 
 
 class Bitcast(OverAxes):

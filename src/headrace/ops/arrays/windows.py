@@ -49,7 +49,7 @@ class Window(NamedTuple):
     def of_index(cls, index: Any, size: Any) -> Window:
         """One position, which counts from the end if it is negative."""
         if np.any((index < -size) | (index >= size)):
-            raise IndexError(f"index {index} is outside an axis of size {size}")
+            raise ValueError(f"index {index} is outside an axis of size {size}")
         return cls(index + (index < 0) * size, 1)
 
     def settled(self) -> Window:

@@ -1,0 +1,3 @@
+from numpy import ndarray
+
+def widen(rows: ndarray, out: ndarray) -> None: ...

@@ -1,0 +1,63 @@
+"""Converts numbers between dtypes, with the results that TensorFlow gives on x86."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from headrace.kernels import _halves
+from headrace.values import dtypes
+from headrace.values.columns import places_in_rows, splits_of
+from headrace.values.dtypes import DType
+
+
+def converted(array: np.ndarray, dtype: DType, sizes: np.ndarray) -> np.ndarray:
+    """The array in another dtype. In flat order, it holds tensors of these sizes."""
+    if array.dtype.kind == "c" and not dtype.is_complex:
+        array = array.real
+    if array.dtype == np.float16:
+        source, array = dtypes.float16, _widened(array)
+    else:
+        source = dtypes.as_dtype(array.dtype)
+    if dtype in (dtypes.float16, dtypes.bfloat16):
+        array = array.astype(np.float32, copy=False)  # TensorFlow rounds twice.
+    if source.is_floating and dtype.is_integer and not _fits(array, dtype):
+        return _overflowed(array, source, dtype, sizes)
+    return array.astype(dtype.numpy, order="C", copy=False)
+
+
+def _widened(halves: np.ndarray) -> np.ndarray:
+    out = np.empty(halves.shape, np.float32)
+    if out.size:
+        rows = halves.reshape(1 if halves.flags.c_contiguous else len(halves), -1)
+        if rows.strides[1] != rows.itemsize:
+            rows = rows.reshape(1, -1).copy()
+        _halves.widen(rows.view(np.uint8), out.reshape(rows.shape))
+    return out
+
+
+def _fits(floats: np.ndarray, dtype: DType) -> bool:
+    # For int32 and int64, NumPy and TensorFlow use the same instruction on every value.
+    if dtype in dtypes.INDICES or floats.size == 0:
+        return True
+    return dtype.min - 1 < float(floats.min()) and float(floats.max()) < dtype.max + 1
+
+
+def _overflowed(floats: np.ndarray, source: DType, dtype: DType, sizes: np.ndarray) -> np.ndarray:
+    """Floats as integers, where some do not fit.
+
+    TensorFlow converts a tensor in blocks, with vector instructions that mostly saturate, and
+    what is left after the last whole block one at a time, which wraps.
+    """
+    floats = floats.astype(np.float64)
+    if dtype.size < 4:
+        whole = floats.astype(np.int32)
+        in_blocks, alone = np.clip(whole, dtype.min, dtype.max), whole
+        block = 32 if source is dtypes.float32 else 16
+    else:
+        signed = floats.astype(f"i{dtype.size}").view(dtype.numpy)
+        upper_half = (floats > dtype.max // 2) & (floats < dtype.max + 1)
+        in_blocks = np.where(upper_half, floats.astype(dtype.numpy), signed)
+        alone = floats.astype(np.int64) if dtype is dtypes.uint32 else in_blocks
+        block = 8
+    covered = places_in_rows(splits_of(sizes)) < np.repeat(sizes - sizes % block, sizes)
+    return np.where(covered.reshape(floats.shape), in_blocks, alone).astype(dtype.numpy)
