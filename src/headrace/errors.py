@@ -30,6 +30,8 @@ class OpError(Exception):
 
     row: int | None = None
     """Which of the op's input strings was at fault, in flat order, where the op can tell."""
+    row_count: int | None = None
+    """How many strings that input had."""
 
     position: Any = None
     """For damage in a file: the `records.Position` of the record at fault."""

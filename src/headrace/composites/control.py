@@ -110,10 +110,9 @@ def py_function(func: Any = None, inp: Any = None, Tout: Any = None, name: Any =
         returned = live(*given.pack(parts))
         if not wanted.components:
             return None
-        if nest.is_nested(Tout) and not nest.is_nested(returned):
-            returned = [returned]
-        results = wanted.flatten(returned)
-        return results[0] if len(results) == 1 else results
+        # As in TensorFlow, a list holds one result for each of Tout, and any more are unused.
+        results = returned if isinstance(returned, list | tuple) else [returned]
+        return wanted.flatten(results[: len(Tout)] if nest.is_nested(Tout) else results[0])
 
     outputs = ops.EagerPyFunc.apply(tensors, call, [s.dtype for s in wanted.components], name=name)
     for output, spec in zip(outputs, wanted.components, strict=True):

@@ -102,6 +102,8 @@ class Op:
     # Making an op
 
     def __init__(self, scope: Scope, /, *args: Any, **keywords: Any) -> None:
+        if not isinstance(scope, Scope):
+            raise TypeError(f"{type(self).__name__} takes a Scope first, not {scope!r}")
         given = self.signature.bind(args, keywords)
         graph, name = scope.graph, ""
         if graph is not None:
@@ -219,7 +221,7 @@ class Op:
     @classmethod
     def from_operation(cls, operation: Operation) -> Self:
         """The op behind a node, which must be of this type."""
-        if not isinstance(operation.definition, cls):
+        if not isinstance(operation.definition, cls) or operation.type != cls.op_type:
             raise TypeError(f"{operation.name!r} is a {operation.type}, not a {cls.op_type}")
         return operation.definition
 

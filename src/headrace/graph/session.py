@@ -144,10 +144,10 @@ def _release(workers: Workers, resources: dict[object, Any]) -> None:
 
 def _unshared(values: list[Value]) -> list[Any]:
     """The values as arrays for the user, no two of which share memory."""
-    owned = [arrays.handed_out(value) for value in values]
+    seen: dict[int, list[np.ndarray]] = {}
     return [
-        array.copy() if shared else array
-        for array, shared in zip(owned, arrays.overlaps_earlier(owned), strict=True)
+        array.copy() if type(array) is np.ndarray and arrays.overlaps(array, seen) else array
+        for array in map(arrays.handed_out, values)
     ]
 
 

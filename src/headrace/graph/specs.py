@@ -109,7 +109,7 @@ class TensorSpec(TypeSpec):
             raise errors.InvalidArgumentError(
                 f"cannot batch tensors of different shapes: element 0 has {list(first)} and "
                 f"element {odd} has {list(column.at(odd).shape)}; padded_batch takes those"
-            ).at_row(odd)
+            )
         return [whole]
 
     def unstack(self, values: list[Value]) -> list[Column]:

@@ -14,7 +14,7 @@ def known_int(tensor: Tensor) -> int | None:
 
 
 def known_parts(tensor: Tensor) -> np.ndarray | None:
-    """An integer tensor as an object array with None for unknown elements, if its shape is known."""
+    """An integer tensor as an object array with None for unknown elements, if it has a shape."""
     if not tensor.dtype.is_integer:
         return None
     if tensor.known is not None:

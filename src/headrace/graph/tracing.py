@@ -152,6 +152,11 @@ def _innermost(tensor: Tensor) -> FunctionGraph:
     return graph
 
 
+def is_tracing() -> bool:
+    """Whether this thread is inside a function that is being traced."""
+    return isinstance(current_graph(), FunctionGraph)
+
+
 def try_trace(body: Callable[[Any], Any], argument: Layout, guess: Guess | None = None) -> Function:
     """Trace `body`, which takes one structure of tensors and returns one, or raise Untraceable."""
     graph = FunctionGraph(guess)
@@ -169,7 +174,7 @@ def trace(body: Callable[[Any], Any], argument: Layout) -> Function:
     try:
         return try_trace(body, argument)
     except Untraceable as reason:
-        if isinstance(current_graph(), FunctionGraph):
+        if is_tracing():
             raise
         raise OperatorNotAllowedInGraphError(f"the function cannot be traced: {reason}") from None
 

@@ -1,4 +1,4 @@
-"""Op classes, each with the name and signature of TensorFlow's op: `Op(scope, inputs..., attrs)`."""
+"""Op classes, with the names and signatures of TensorFlow's: `Op(scope, inputs..., attrs)`."""
 
 from headrace.ops.arrays import *
 from headrace.ops.basic import *

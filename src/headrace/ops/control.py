@@ -159,7 +159,7 @@ class PyFunc(Op):
         try:
             with building(None):
                 returned = self.func(*[self._argument(value) for value in values])
-                several = isinstance(returned, list | tuple) and self._lists_are_several()
+                several = isinstance(returned, list | tuple)
                 results = list(returned) if several else [] if returned is None else [returned]
                 if self.Tout and len(results) != len(self.Tout):
                     raise ValueError(f"it gave {len(results)} results, not {len(self.Tout)}")
@@ -168,9 +168,6 @@ class PyFunc(Op):
             raise errors.from_user_code(
                 error, getattr(self.func, "__name__", "function")
             ) from error
-
-    def _lists_are_several(self) -> bool:
-        return True
 
     def _argument(self, value: Value) -> Any:
         return Tensor.of(value).numpy()
@@ -185,9 +182,6 @@ class PyFunc(Op):
 
 class EagerPyFunc(PyFunc):
     """Calls a Python function with eager tensors."""
-
-    def _lists_are_several(self) -> bool:
-        return len(self.Tout) != 1
 
     def _argument(self, value: Value) -> Any:
         return Tensor.of(arrays.frozen(value))

@@ -73,6 +73,13 @@ def frozen(value: Value) -> Value:
     return view
 
 
+def compacted(value: Value) -> Value:
+    """The value, copied if it would keep a buffer alive that is several times its size."""
+    array = value.data if type(value) is Strings else value
+    held = getattr(getattr(array, "base", None), "nbytes", array.nbytes)
+    return value.copy() if held > 4 * value.nbytes + 65536 else value
+
+
 def is_frozen(data: Any) -> bool:
     """Whether this is a numeric array that cannot be written to."""
     return type(data) is np.ndarray and data.dtype.kind in "biufc" and not data.flags.writeable
@@ -90,15 +97,10 @@ def unboxed(array: Any) -> Any:
     return array[()] if type(array) is np.ndarray and array.ndim == 0 else array
 
 
-def overlaps_earlier(values: Sequence[Value]) -> list[bool]:
-    """For each value, whether it may share memory with one before it."""
-    by_owner: dict[int, list[np.ndarray]] = {}
-    found = []
-    for value in values:
-        if type(value) is not np.ndarray:
-            found.append(False)
-            continue
-        earlier = by_owner.setdefault(id(value if value.base is None else value.base), [])
-        found.append(any(np.may_share_memory(value, other) for other in earlier))
-        earlier.append(value)
-    return found
+def overlaps(array: np.ndarray, seen: dict[int, list[np.ndarray]]) -> bool:
+    """Whether the array may share memory with one in `seen`, which it joins if it does not."""
+    earlier = seen.setdefault(id(array if array.base is None else array.base), [])
+    if earlier and any(np.may_share_memory(array, other) for other in earlier):
+        return True
+    earlier.append(array)
+    return False

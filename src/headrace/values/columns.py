@@ -161,7 +161,8 @@ class Varying(Column):
         return varying(self.flat[splits[0] : splits[-1]], splits - splits[0])
 
     def take(self, indices: np.ndarray) -> Column:
-        return from_runs(self.flat, self.splits[indices], self.lengths[indices])
+        starts = self.splits[indices]
+        return from_runs(self.flat, starts, self.splits[1:][indices] - starts)
 
     def changed(self, change: Callable[[Value], Value]) -> Column:
         return Varying(change(self.flat), self.splits)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,6 +16,8 @@ from headrace import errors, limits
 from headrace.kernels import _memory
 
 T = TypeVar("T")
+
+_SECONDS_TO_STOP = 1.0
 
 
 @contextmanager
@@ -77,6 +80,7 @@ class Workers:
         self._process = os.getpid()
         self._waiting: deque[Job] = deque()
         self._threads: list[threading.Thread] = []
+        self._loners: list[threading.Thread] = []
         # Each idle thread waits on a lock of its own: cheaper than a Condition, and safe on Ctrl-C.
         self._idle: deque[threading.Lock] = deque()
 
@@ -91,6 +95,12 @@ class Workers:
             thread.start()
             self._threads.append(thread)
         return job
+
+    def start(self, work: Callable[[], None]) -> None:
+        """Run long work on a thread of its own. It must end soon after `closed` turns true."""
+        thread = threading.Thread(target=computing()(work), name="headrace-prefetch", daemon=True)
+        thread.start()
+        self._loners = [thread, *filter(threading.Thread.is_alive, self._loners)]
 
     def help(self) -> bool:
         """Run the oldest waiting job on this thread, if there is one."""
@@ -110,9 +120,11 @@ class Workers:
             job._work = _cancelled
         while self.help() or self._wake():
             pass
-        for thread in self._threads:
+        # The wait is limited, since a thread may be in the user's own code.
+        deadline = time.monotonic() + _SECONDS_TO_STOP
+        for thread in [*self._threads, *self._loners]:
             if thread is not threading.current_thread():
-                thread.join()
+                thread.join(max(deadline - time.monotonic(), 0))
 
     def __enter__(self) -> Self:
         return self

@@ -36,7 +36,7 @@ def lettered(tmp, sizes, compression=""):
     """Files a, b, c, ... holding the records a0, a1, ..., b0, ..."""
     return [
         make.tfrecord(tmp / name, [f"{name}{n}".encode() for n in range(size)], compression)
-        for name, size in zip("abcdefgh", sizes)
+        for name, size in zip("abcdefgh", sizes, strict=False)
     ]
 
 
@@ -185,7 +185,7 @@ def case_map_unpacks_tuples_and_converts_results(tf, tmp):
 def case_map_binds_python_values_when_it_is_called(tf, tmp):
     dataset, scale = tf.data.Dataset.range(3), {"by": 2}
     for offset in (10, 100):
-        dataset = dataset.map(lambda x: x * scale["by"] + offset)
+        dataset = dataset.map(lambda x: x * scale["by"] + offset)  # noqa: B023
     scale["by"] = 1000
     return ints(dataset)
 

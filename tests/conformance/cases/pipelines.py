@@ -190,7 +190,7 @@ def case_video_frame_features(tf, tmp):
 
 
 def case_masked_language_model(tf, tmp):
-    """BERT pre-training: fixed-length token lists narrowed to int32, with files split across hosts."""
+    """BERT pre-training: fixed-length token lists narrowed to int32, files split across hosts."""
     lengths = {"input_ids": 6, "input_mask": 6, "masked_lm_positions": 2, "next_sentence_labels": 1}
 
     def record(n):
@@ -289,7 +289,7 @@ def case_wildfire_tiles(tf, tmp):
 
 
 def case_object_detection(tf, tmp):
-    """COCO-style detection: any number of boxes and PNG masks, and optional fields behind tf.cond."""
+    """COCO-style detection: any number of boxes and PNG masks; optional fields behind tf.cond."""
     edges = ["ymin", "xmin", "ymax", "xmax"]
 
     def record(n):
@@ -371,7 +371,7 @@ def case_click_log_tsv(tf, tmp):
     def decode(lines):
         defaults = [[0.0]] * 3 + [[0]] * 2
         label, *columns = tf.io.decode_csv(lines, defaults, field_delim="\t", na_value="-1")
-        features = {"dense": tf.stack(columns[:2], axis=1), "sparse": dict(zip("01", columns[2:]))}
+        features = {"dense": tf.stack(columns[:2], axis=1), "sparse": dict(zip("01", columns[2:], strict=True))}
         return features, tf.reshape(label, [4, 1])
 
     files = tf.data.Dataset.list_files(str(tmp / "day_*.tsv"), shuffle=False)
@@ -433,7 +433,7 @@ def case_robot_episodes_as_tensors(tf, tmp):
 
 
 def case_photo_classification_jpeg(tf, tmp):
-    """ImageNet evaluation: JPEGs of many sizes, short side resized, centre cut out. Coarse colours only."""
+    """ImageNet evaluation: JPEGs of many sizes, resized and cropped. Coarse colours only."""
 
     def record(n):
         height, width = [(16, 24), (32, 16), (20, 20)][n]

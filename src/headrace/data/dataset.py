@@ -1,0 +1,393 @@
+"""`Dataset`: TensorFlow's methods, as argument handling over the stages."""
+
+from __future__ import annotations
+
+import builtins
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from headrace.composites.ragged import RaggedTensorSpec
+from headrace.data import consuming
+from headrace.data.engine.stacking import Padder, Stacker
+from headrace.data.engine.stage import AUTOTUNE, INFINITE, UNKNOWN, Stage
+from headrace.data.explain import explain
+from headrace.data.iterator import Iterator
+from headrace.data.stages.batch import Batch
+from headrace.data.stages.bucket import Bucket, Measure, bucket_stackers
+from headrace.data.stages.cache import Cache
+from headrace.data.stages.concatenate import Concatenate
+from headrace.data.stages.filter import Filter
+from headrace.data.stages.generator import Generator, signature_layout
+from headrace.data.stages.ignore_errors import IgnoreErrors
+from headrace.data.stages.interleave import Interleave
+from headrace.data.stages.list_files import FileNames
+from headrace.data.stages.map import Map
+from headrace.data.stages.options import Options, WithOptions, options_of
+from headrace.data.stages.prefetch import Prefetch
+from headrace.data.stages.range import Range
+from headrace.data.stages.repeat import Repeat
+from headrace.data.stages.sample import Sample
+from headrace.data.stages.shard import Shard
+from headrace.data.stages.shuffle import Shuffle
+from headrace.data.stages.skip import Skip
+from headrace.data.stages.slices import Slices, Tensors
+from headrace.data.stages.take import Take
+from headrace.data.stages.unbatch import Unbatch
+from headrace.data.stages.zip import Enumerate, Zip
+from headrace.graph.conversion import to_tensor
+from headrace.graph.graph import executing_eagerly
+from headrace.graph.specs import TensorSpec
+from headrace.graph.tensor import Tensor
+from headrace.values import dtypes, nest
+from headrace.values.names import missing_name, unsupported
+
+
+class _NamesWhatIsMissing(type):
+    def __getattr__(cls, name: str) -> Any:
+        raise missing_name("Dataset", name)
+
+
+class Dataset(metaclass=_NamesWhatIsMissing):
+    """A sequence of elements, each a tensor or dicts and tuples of them.
+
+    Methods give a new dataset and read nothing. The order never depends on threads, so `name`,
+    `num_parallel_calls` and `deterministic` are only hints.
+    """
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+
+    def __init_subclass__(cls) -> None:
+        if not cls.__module__.startswith("headrace."):
+            raise unsupported("data", "subclassing Dataset", "Use a function that returns one.")
+
+    def __getattr__(self, name: str) -> Any:
+        raise missing_name("Dataset", name)
+
+    # Sources
+
+    @staticmethod
+    def from_tensor_slices(tensors: Any, name: str | None = None) -> Dataset:
+        """The rows of some tensors, which must have the same first size."""
+        return Dataset(Slices(tensors))
+
+    @staticmethod
+    def from_tensors(tensors: Any, name: str | None = None) -> Dataset:
+        """One element."""
+        return Dataset(Tensors(tensors))
+
+    @staticmethod
+    def from_generator(
+        generator: Callable[..., Any],
+        output_types: Any = None,
+        output_shapes: Any = None,
+        args: Any = None,
+        output_signature: Any = None,
+        name: str | None = None,
+    ) -> Dataset:
+        """What `generator(*args)` yields. It is called anew for each pass."""
+        layout = signature_layout(output_signature, output_types, output_shapes)
+        return Dataset(Generator(generator, () if args is None else args, layout))
+
+    @staticmethod
+    def range(*args: Any, output_type: Any = dtypes.int64, name: str | None = None) -> Dataset:
+        """The numbers that Python's `range` gives for these arguments."""
+        if not 1 <= len(args) <= 3:
+            raise ValueError(f"range takes 1 to 3 arguments, not {len(args)}")
+        start, stop, step = (0, args[0], 1) if len(args) == 1 else (*args, 1)[:3]
+        return Dataset(Range(start, stop, step, dtypes.as_dtype(output_type)))
+
+    @staticmethod
+    def list_files(
+        file_pattern: Any, shuffle: bool | None = None, seed: Any = None, name: str | None = None
+    ) -> Dataset:
+        """The names that match one or more patterns: shuffled, or with `shuffle=False`, sorted."""
+        names = Dataset(FileNames(file_pattern))
+        return names.shuffle(UNKNOWN, seed) if shuffle is None or shuffle else names
+
+    @staticmethod
+    def zip(*args: Any, datasets: Any = None, name: str | None = None) -> Dataset:
+        """Elements of several datasets side by side, in the structure that those are given in."""
+        if bool(args) == (datasets is not None):
+            raise TypeError("zip takes its datasets either by position or as `datasets`")
+        given = datasets if not args else args[0] if len(args) == 1 else args
+        if isinstance(given, list):
+            raise TypeError("zip takes a tuple or a dict of datasets, and not a list")
+        return Dataset(Zip(nest.map_structure(_stage_of, given)))
+
+    @staticmethod
+    def sample_from_datasets(
+        datasets: Sequence[Dataset],
+        weights: Any = None,
+        seed: Any = None,
+        stop_on_empty_dataset: bool = False,
+        rerandomize_each_iteration: bool | None = None,
+    ) -> Dataset:
+        """Each element from a dataset drawn at random, with a chance as large as its weight."""
+        if isinstance(weights, Dataset):
+            raise unsupported("sample_from_datasets", "a dataset as weights")
+        stages = [_stage_of(dataset) for dataset in datasets]
+        redraw = bool(rerandomize_each_iteration)
+        return Dataset(Sample(stages, weights, seed, stop_on_empty_dataset, redraw))
+
+    # Functions of each element
+
+    def map(
+        self,
+        map_func: Callable[..., Any],
+        num_parallel_calls: Any = None,
+        deterministic: bool | None = None,
+        synchronous: bool | None = None,
+        use_unbounded_threadpool: bool = False,
+        name: str | None = None,
+    ) -> Dataset:
+        """The function's result for each element. It is traced now, and runs on whole chunks."""
+        return Dataset(Map(self.stage, map_func))
+
+    def filter(self, predicate: Callable[..., Any], name: str | None = None) -> Dataset:
+        """The elements for which the predicate gives True."""
+        return Dataset(Filter(self.stage, predicate))
+
+    def flat_map(self, map_func: Callable[..., Dataset], name: str | None = None) -> Dataset:
+        """The elements of the dataset that the function makes of each element, in order."""
+        return Dataset(Interleave("flat_map", self.stage, map_func))
+
+    def interleave(
+        self,
+        map_func: Callable[..., Dataset],
+        cycle_length: Any = None,
+        block_length: Any = None,
+        num_parallel_calls: Any = None,
+        deterministic: bool | None = None,
+        name: str | None = None,
+    ) -> Dataset:
+        """Like `flat_map`, but takes `block_length` elements in turn from `cycle_length` datasets.
+
+        Without a `cycle_length`, that is the machine's number of cores.
+        """
+        if cycle_length is None or (isinstance(cycle_length, int) and cycle_length == AUTOTUNE):
+            cycle_length = os.cpu_count() or 1
+        lengths = cycle_length, 1 if block_length is None else block_length
+        parallel = num_parallel_calls is not None
+        return Dataset(Interleave("interleave", self.stage, map_func, *lengths, parallel))
+
+    # Batches
+
+    def batch(
+        self,
+        batch_size: Any,
+        drop_remainder: Any = False,
+        num_parallel_calls: Any = None,
+        deterministic: bool | None = None,
+        name: str | None = None,
+    ) -> Dataset:
+        """Runs of `batch_size` elements, stacked along a new first axis."""
+        stacker = Stacker(self.stage.layout)
+        return Dataset(Batch("batch", self.stage, batch_size, drop_remainder, stacker))
+
+    def padded_batch(
+        self,
+        batch_size: Any,
+        padded_shapes: Any = None,
+        padding_values: Any = None,
+        drop_remainder: Any = False,
+        name: str | None = None,
+    ) -> Dataset:
+        """Batches of elements padded to `padded_shapes`, or where that is None, to the largest."""
+        padder = Padder(self.stage.layout, padded_shapes, padding_values)
+        return Dataset(Batch("padded_batch", self.stage, batch_size, drop_remainder, padder))
+
+    def ragged_batch(
+        self,
+        batch_size: Any,
+        drop_remainder: Any = False,
+        row_splits_dtype: Any = dtypes.int64,
+        name: str | None = None,
+    ) -> Dataset:
+        """Batches in which each tensor whose static shape has an unknown size is ragged."""
+
+        def as_ragged(spec: Any) -> Any:
+            if not isinstance(spec, TensorSpec) or not spec.shape or spec.shape.is_fully_defined():
+                return spec
+            last_unknown = max(
+                axis for axis, size in builtins.enumerate(spec.shape) if size is None
+            )
+            return RaggedTensorSpec(spec.shape, spec.dtype, last_unknown, row_splits_dtype)
+
+        ragged = self.stage.layout.changed(as_ragged)
+        source = self.map(lambda *parts: ragged.flatten(self._rejoined(parts)))
+        return Dataset(
+            Batch("ragged_batch", source.stage, batch_size, drop_remainder, Stacker(ragged))
+        )
+
+    def bucket_by_sequence_length(
+        self,
+        element_length_func: Callable[..., Any],
+        bucket_boundaries: Sequence[int],
+        bucket_batch_sizes: Sequence[int],
+        padded_shapes: Any = None,
+        padding_values: Any = None,
+        pad_to_bucket_boundary: bool = False,
+        no_padding: bool = False,
+        drop_remainder: bool = False,
+        name: str | None = None,
+    ) -> Dataset:
+        """Padded batches of elements whose lengths lie between the same two boundaries."""
+        boundaries, sizes = list(map(int, bucket_boundaries)), list(map(int, bucket_batch_sizes))
+        layout = self.stage.layout
+        stacker = Stacker(layout) if no_padding else Padder(layout, padded_shapes, padding_values)
+        stackers = bucket_stackers(stacker, boundaries, pad_to_bucket_boundary)
+        measured = Measure(self.stage, element_length_func)
+        return Dataset(Bucket(measured, boundaries, sizes, stackers, drop_remainder))
+
+    def unbatch(self, name: str | None = None) -> Dataset:
+        """The rows of each element."""
+        return Dataset(Unbatch(self.stage))
+
+    # Order and amount
+
+    def shuffle(
+        self,
+        buffer_size: Any,
+        seed: Any = None,
+        reshuffle_each_iteration: bool | None = True,
+        name: str | None = None,
+    ) -> Dataset:
+        """Each element drawn from the next `buffer_size`. A seed's order is not TensorFlow's."""
+        reshuffle = reshuffle_each_iteration is None or bool(reshuffle_each_iteration)
+        return Dataset(Shuffle(self.stage, buffer_size, seed, reshuffle))
+
+    def repeat(self, count: Any = None, name: str | None = None) -> Dataset:
+        """`count` passes over the elements, or with None or -1, no end of them."""
+        return Dataset(Repeat(self.stage, count))
+
+    def take(self, count: Any, name: str | None = None) -> Dataset:
+        """The first `count` elements, or with -1, all."""
+        return Dataset(Take(self.stage, count))
+
+    def skip(self, count: Any, name: str | None = None) -> Dataset:
+        """All but the first `count` elements, or with -1, none."""
+        return Dataset(Skip(self.stage, count))
+
+    def shard(self, num_shards: Any, index: Any, name: str | None = None) -> Dataset:
+        """The elements whose position is `index` modulo `num_shards`."""
+        return Dataset(Shard(self.stage, num_shards, index))
+
+    def concatenate(self, dataset: Dataset, name: str | None = None) -> Dataset:
+        """These elements, and then those of the other dataset."""
+        return Dataset(Concatenate(self.stage, _stage_of(dataset)))
+
+    def enumerate(self, start: Any = 0, name: str | None = None) -> Dataset:
+        """Pairs of a position, counted from `start`, and an element."""
+        return Dataset(Enumerate(self.stage, start))
+
+    def ignore_errors(self, log_warning: bool = False, name: str | None = None) -> Dataset:
+        """The elements that do not fail. A warning counts the rest; `log_warning` logs each."""
+        return Dataset(IgnoreErrors(self.stage, log_warning))
+
+    # How it runs
+
+    def cache(self, filename: Any = "", name: str | None = None) -> Dataset:
+        """The same elements, kept in memory once a pass has reached the end."""
+        if filename:
+            raise unsupported("cache", "a file name", "Call cache() to keep elements in memory.")
+        return Dataset(Cache(self.stage))
+
+    def prefetch(self, buffer_size: Any, name: str | None = None) -> Dataset:
+        """The same elements, made on a thread that keeps at least `buffer_size` of them ready."""
+        return Dataset(Prefetch(self.stage, buffer_size))
+
+    def with_options(self, options: Options, name: str | None = None) -> Dataset:
+        """The same elements, with options for the whole pipeline."""
+        return Dataset(WithOptions(self.stage, options))
+
+    def options(self) -> Options:
+        """The options that have been set so far."""
+        return options_of(self.stage)
+
+    def apply(self, transformation_func: Callable[[Dataset], Dataset]) -> Dataset:
+        """`transformation_func(self)`, for use in a chain of methods."""
+        return Dataset(_stage_of(transformation_func(self)))
+
+    # What is known before it runs
+
+    @property
+    def element_spec(self) -> Any:
+        """The structure, dtypes and static shapes of each element."""
+        return self.stage.layout.structure
+
+    def cardinality(self) -> Tensor:
+        """The number of elements, or INFINITE_CARDINALITY, or UNKNOWN_CARDINALITY."""
+        return to_tensor(np.int64(self.stage.cardinality()))
+
+    def explain(self) -> str:
+        """The stages, and for each function whether it runs on chunks or what in it loops.
+
+        An op that loops only for some shapes of data is listed once a pass has met those.
+        """
+        return explain(self.stage)
+
+    def __len__(self) -> int:
+        count = self.stage.cardinality()
+        if count < 0:
+            raise TypeError(
+                f"the dataset's length is {'infinite' if count == INFINITE else 'unknown'}"
+            )
+        return count
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.stage.name} element_spec={self.element_spec}>"
+
+    # Running it
+
+    def __iter__(self) -> Iterator:
+        return self._iterator(numpy=False)
+
+    def as_numpy_iterator(self) -> Iterator:
+        """An iterator whose elements are NumPy arrays that belong to the caller."""
+        return self._iterator(numpy=True)
+
+    def _iterator(self, numpy: bool) -> Iterator:
+        if not executing_eagerly():
+            raise RuntimeError(
+                "Python cannot iterate over a dataset inside a graph or a traced function: use "
+                "reduce, get_single_element or compat.v1.data.make_one_shot_iterator"
+            )
+        return Iterator(self.stage, numpy)
+
+    def get_single_element(self, name: str | None = None) -> Any:
+        """The only element."""
+        stage = self.stage
+        return stage.layout.pack(consuming.DatasetToSingleElement.apply(stage.symbolic, stage))
+
+    def reduce(
+        self, initial_state: Any, reduce_func: Callable[[Any, Any], Any], name: str | None = None
+    ) -> Any:
+        """The state after `state = reduce_func(state, element)` for each element."""
+        return consuming.reduced(self.stage, initial_state, reduce_func)
+
+    def make_one_shot_iterator(self) -> Iterator | consuming.GraphIterator:
+        """TensorFlow 1's iterator, whose `get_next()` a Session runs. Outside a graph: `iter`."""
+        return iter(self) if executing_eagerly() else consuming.GraphIterator(self.stage, True)
+
+    def make_initializable_iterator(self) -> consuming.GraphIterator:
+        """TensorFlow 1's iterator that starts, with fed values, when its `initializer` is run."""
+        if executing_eagerly():
+            raise RuntimeError("an initializable iterator needs a graph: use iter(dataset)")
+        return consuming.GraphIterator(self.stage, False)
+
+    def _rejoined(self, arguments: tuple[Any, ...]) -> Any:
+        """The element that `map` spread over a function's arguments."""
+        return arguments if type(self.element_spec) is tuple else arguments[0]
+
+
+def _stage_of(dataset: Any) -> Stage:
+    if not isinstance(dataset, Dataset):
+        raise TypeError(f"expected a Dataset, but got {dataset!r}")
+    return dataset.stage

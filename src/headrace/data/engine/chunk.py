@@ -1,0 +1,106 @@
+"""What passes between stages: chunks of elements, failures, and work that is still to do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from headrace.data.engine import origins
+from headrace.values import arrays, columns
+from headrace.values.arrays import Value
+from headrace.values.columns import Column
+
+MOST_ELEMENTS = 1 << 16
+"""The most elements that a stage asks for at once."""
+
+
+class Chunk:
+    """One or more elements, as a column for each of their plain tensors."""
+
+    __slots__ = ("columns", "count", "origins")
+
+    def __init__(self, columns: list[Column], origins: Column) -> None:
+        self.columns = columns
+        self.origins = origins
+        self.count = origins.count
+
+    @classmethod
+    def of_one(cls, values: Sequence[Value], origin: Column | None = None) -> Chunk:
+        """The chunk of one element."""
+        parts = [columns.from_values([value]) for value in values]
+        return cls(parts, origin or origins.unknown(1))
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that the values need."""
+        return sum([column.nbytes for column in self.columns])
+
+    def at(self, index: int) -> list[Value]:
+        """One element's values."""
+        return [column.at(index) for column in self.columns]
+
+    def cut(self, start: int, stop: int) -> Chunk:
+        """A run of the elements, without a copy."""
+        if stop - start == self.count:
+            return self
+        return self._each(lambda column: column.cut(start, stop))
+
+    def take(self, indices: np.ndarray) -> Chunk:
+        """The elements at these indices."""
+        return self._each(lambda column: column.take(indices))
+
+    def compacted(self) -> Chunk:
+        """The same elements, copied out of any buffer that is much larger than they are."""
+        return self._each(lambda column: column.changed(arrays.compacted))
+
+    def frozen(self) -> Chunk:
+        """The same elements, read-only, for a stage that gives them more than once."""
+        return self._each(lambda column: column.changed(arrays.frozen))
+
+    def _each(self, change: Callable[[Column], Column]) -> Chunk:
+        return Chunk([change(column) for column in self.columns], change(self.origins))
+
+
+def joined(chunks: Sequence[Chunk]) -> Chunk:
+    """The elements of all the chunks, in order."""
+    if len(chunks) == 1:
+        return chunks[0]
+    parts = zip(*[chunk.columns for chunk in chunks], strict=True)
+    places = columns.concatenate([chunk.origins for chunk in chunks])
+    return Chunk([columns.concatenate(part) for part in parts], places)
+
+
+class Failure(NamedTuple):
+    """An error in the place of an element. `lost` counts good elements that went down with it."""
+
+    error: Exception
+    lost: int = 0
+
+
+class Deferred(NamedTuple):
+    """Work that depends on no cursor, so that any thread may do it at any time."""
+
+    run: Callable[[], list[Item]]
+
+
+Item: TypeAlias = Chunk | Failure | Deferred
+
+
+def then(item: Item, work: Callable[[Chunk], list[Item]]) -> Item:
+    """The item with `work` still to do on its chunks. Chained work stays on one thread."""
+    if isinstance(item, Failure):
+        return item
+    if isinstance(item, Chunk):
+        return Deferred(lambda: work(item))
+
+    def run() -> list[Item]:
+        results = item.run()
+        # Only the first is worked on now, which bounds what one task can produce.
+        later = [then(result, work) for result in results[1:]]
+        if results and isinstance(results[0], Chunk):
+            return work(results[0]) + later
+        return [then(result, work) for result in results[:1]] + later
+
+    return Deferred(run)

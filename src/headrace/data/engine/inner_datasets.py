@@ -1,0 +1,78 @@
+"""The function given to `interleave` or `flat_map`, which makes a dataset of each element."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from headrace import errors
+from headrace.data.engine.stage import Stage
+from headrace.data.engine.user_function import Body, called, name_of, probed, traced
+from headrace.graph.freezing import frozen
+from headrace.graph.graph import building
+from headrace.graph.op import Effect
+from headrace.graph.specs import Layout
+from headrace.graph.tensor import Tensor
+from headrace.graph.tracing import Untraceable, is_tracing
+from headrace.values import arrays
+from headrace.values.arrays import Value
+
+
+class InnerDatasets:
+    """Traced once, the function gives one `template` whose parameters are symbolic.
+
+    For each element a plan then computes just those. A function that cannot be traced, or that
+    chooses between datasets, is called for each element, and `eager_reason` says why.
+    """
+
+    def __init__(self, function: Any, argument: Layout) -> None:
+        self.name = name_of(function)
+        self.eager_reason: str | None = None
+        self._argument = argument
+        self._seen: list[Stage] = []
+        try:
+            traces = [traced(function, self._body_of, argument)]
+        except Untraceable as reason:
+            if is_tracing():
+                raise
+            self.eager_reason, self._function, self._seen = str(reason), frozen(function), []
+            traces = probed(self._body_of(self._function, once=False), argument)
+        self.template = self._seen[-1]
+        self.plan, self.captures = traces[0].plan, traces[0].captures
+        self.layout = self.template.layout
+        for stage in self._seen if self.eager_reason else ():
+            self.layout = self.layout.joined_with(stage.layout)
+        calls_back = any(trace.plan.effects & Effect.STATE for trace in traces)
+        self.on_demand = calls_back or any(stage.on_demand for stage in self._seen)
+        self._seen = []
+
+    def _body_of(self, function: Any, once: bool = True) -> Body:
+        calls = []
+
+        def body(element: Any) -> list[Tensor]:
+            if once and calls:
+                raise Untraceable("it has an `if` on a tensor")
+            calls.append(element)
+            self._seen.append(_stage_in(called(function, element)))
+            return self._seen[-1].symbolic
+
+        return body
+
+    def made_for(self, values: list[Value], captured: list[Value]) -> tuple[Stage, dict[int, Any]]:
+        """The dataset of one element, and the values of its symbolic parameters."""
+        if self.eager_reason is None:
+            results = self.plan.run([*values, *captured])
+            ids = map(id, self.template.symbolic)
+            return self.template, dict(zip(ids, map(arrays.frozen, results), strict=True))
+        element = self._argument.pack([Tensor.of(arrays.frozen(value)) for value in values])
+        try:
+            with building(None):
+                return _stage_in(called(self._function, element)), {}
+        except Exception as error:
+            raise errors.from_user_code(error, self.name) from error
+
+
+def _stage_in(result: Any) -> Stage:
+    stage = getattr(result, "stage", None)
+    if not isinstance(stage, Stage):
+        raise TypeError(f"the function must return a Dataset, but it returned {result!r}")
+    return stage

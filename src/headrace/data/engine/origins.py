@@ -1,0 +1,109 @@
+"""Which file, record number and offset each element came from, kept as a hidden column.
+
+An element's origin is three integers, or a matrix of them for a batch. File 0 is unknown.
+"""
+
+from __future__ import annotations
+
+import os
+import zlib
+from collections.abc import Callable
+
+import numpy as np
+
+from headrace import errors
+from headrace.values.arrays import Value
+from headrace.values.columns import Column, Shared, Stacked
+
+_NOWHERE = np.zeros(3, np.int64)
+_file_names: dict[int, str] = {}
+
+
+def unknown(count: int) -> Column:
+    """The origins of elements that come from no file."""
+    return Shared(_NOWHERE, count)
+
+
+def is_unknown(origins: Column) -> bool:
+    """Whether none of the elements comes from a file."""
+    return type(origins) is Shared and origins.value is _NOWHERE
+
+
+def file_id(name: str) -> int:
+    """A number for the file, the same in every process."""
+    encoded = os.fsencode(name)
+    number = (zlib.crc32(encoded) << 31 ^ zlib.adler32(encoded)) or 1
+    _file_names[number] = name
+    return number
+
+
+class Consecutive(Column):
+    """The origins of records that follow one another in a file, spelled out only when needed."""
+
+    __slots__ = ("_file", "_first", "_offsets")
+
+    def __init__(self, file: int, first_number: int, offsets: np.ndarray) -> None:
+        self._file = file
+        self._first = first_number
+        self._offsets = offsets
+        self.count = len(offsets)
+
+    def stacked(self) -> np.ndarray:
+        table = np.empty((self._offsets.size, 3), np.int64)
+        table[:, 0] = self._file
+        table[:, 1] = np.arange(self._first, self._first + len(table))
+        table[:, 2] = self._offsets.ravel()
+        return table.reshape((*self._offsets.shape, 3))
+
+    def at(self, index: int) -> Value:
+        return self.cut(index, index + 1).stacked()[0]
+
+    def cut(self, start: int, stop: int) -> Consecutive:
+        each = self._offsets.size // self.count
+        return Consecutive(self._file, self._first + start * each, self._offsets[start:stop])
+
+    def take(self, indices: np.ndarray) -> Column:
+        return Stacked(self.stacked()[indices])
+
+    def changed(self, change: Callable[[Value], Value]) -> Column:
+        return Consecutive(self._file, self._first, change(self._offsets))
+
+    def grouped(self, count: int) -> Column:
+        """The origins of `count` equal batches of these elements."""
+        return Consecutive(self._file, self._first, self._offsets.reshape(count, -1))
+
+    @property
+    def nbytes(self) -> int:
+        return self._offsets.nbytes
+
+
+def grouped(origins: Column, count: int) -> Column:
+    """The origins of `count` equal batches of these elements."""
+    if type(origins) is Consecutive:
+        return origins.grouped(count)
+    table = None if is_unknown(origins) else origins.stacked()
+    return unknown(count) if table is None else Stacked(table.reshape(count, -1, 3))
+
+
+def ungrouped(origins: Column, lengths: np.ndarray) -> Column:
+    """The origins of the rows of elements that have these numbers of rows."""
+    if is_unknown(origins):
+        return unknown(int(lengths.sum()))
+    rows = origins.rows()
+    if rows and rows[0].ndim == 2 and np.array_equal(np.diff(rows[1]), lengths):
+        return Stacked(rows[0])
+    return origins.take(np.repeat(np.arange(origins.count), lengths))
+
+
+def located(error: errors.OpError, origin: np.ndarray) -> errors.OpError:
+    """The error, with the record that it is about named in front."""
+    places = origin.reshape(-1, 3)
+    exact = error.row is not None and error.row_count == len(places)
+    file, number, offset = places[error.row if exact else 0].tolist()
+    if file not in _file_names:
+        return error
+    place = f"{_file_names[file]}, record {number} at byte offset {offset}"
+    if len(places) > 1 and not exact:
+        place = f"in the batch that starts with {place}"
+    error.args = (f"{place}: {error.message}",)
+    return error

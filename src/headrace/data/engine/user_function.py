@@ -1,0 +1,139 @@
+"""A user's function of one element, traced if that can be done and run eagerly if not."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from headrace import errors
+from headrace.graph.freezing import frozen
+from headrace.graph.function import Function
+from headrace.graph.graph import building
+from headrace.graph.op import Effect, Op, Spec
+from headrace.graph.scope import Scope
+from headrace.graph.signature import Attr, In, Outs, anything
+from headrace.graph.specs import Layout, as_leaf
+from headrace.graph.tensor import Tensor
+from headrace.graph.tracing import Guess, Untraceable, is_tracing, try_trace
+from headrace.values import arrays, nest
+from headrace.values.arrays import Value
+
+_GUESSES = [Guess(True, 2), Guess(False, 3), Guess(True, 4), Guess(False, 1)]
+
+Body = Callable[[Any], Any]
+
+
+def element_of(data: Any, leaf: Callable[[Any], Any] = as_leaf) -> Any:
+    """Data as a Dataset's element: dicts and tuples nest, and a list is one tensor."""
+    if isinstance(data, Mapping):
+        return nest.rebuilt(data, [element_of(data[key], leaf) for key in sorted(data)])
+    if isinstance(data, tuple):
+        return nest.rebuilt(data, [element_of(item, leaf) for item in data])
+    return leaf(data)
+
+
+def called(function: Callable[..., Any], element: Any) -> Any:
+    """The function's result. A tuple is spread over its arguments, and a list comes back as one."""
+    result = function(*element) if type(element) is tuple else function(element)
+    return tuple(result) if isinstance(result, list) else result
+
+
+def name_of(function: Any) -> str:
+    """What to call the function in messages."""
+    function = getattr(function, "func", function)
+    return getattr(function, "__name__", type(function).__name__)
+
+
+def traced(function: Any, wrap: Callable[[Any], Body], argument: Layout) -> Function:
+    """Trace `wrap(function)`. Raises Untraceable."""
+    if not callable(function):
+        raise TypeError(f"expected a function, but got {function!r}")
+    try:
+        return try_trace(wrap(function), argument)
+    except Untraceable:
+        # In the frozen copy, `len` of an unknown size is a tensor.
+        return try_trace(wrap(frozen(function)), argument)
+
+
+def probed(body: Body, argument: Layout) -> list[Function]:
+    """Traces of a function that cannot be traced, made with guesses in place of values."""
+    probes, failures = [], []
+    for guess in _GUESSES:
+        try:
+            probes.append(try_trace(body, argument, guess))
+        except Exception as error:
+            failures.append(error)
+        if len(probes) == 2:
+            break
+    if not probes:
+        raise failures[0]
+    return probes
+
+
+class EagerFunction(Op):
+    """Runs a function that could not be traced on eager tensors, for each element."""
+
+    input = In(many=True)
+    body = Attr(anything)
+    argument = Attr(anything)
+    probes = Attr(anything)
+    output = Outs()
+
+    def infer(self, *_: Tensor) -> list[Spec]:
+        self.effects = Effect.RANDOM
+        self.result = self.probes[0].layout
+        for probe in self.probes:
+            self.effects |= probe.plan.effects
+            # A loop that a guess skipped may leave a Python number of another dtype.
+            with suppress(TypeError):
+                self.result = self.result.joined_with(probe.layout)
+        return [(spec.dtype, spec.shape) for spec in self.result.components]
+
+    def compute(self, *values: Value) -> list[Value]:
+        element = self.argument.pack([Tensor.of(arrays.frozen(value)) for value in values])
+        try:
+            with building(None):
+                tensors = self.result.flatten(self.body(element))
+        except (errors.OpError, MemoryError):
+            raise
+        except Exception as error:
+            raise errors.from_user_code(error, "the function") from error
+        for spec, tensor in zip(self.result.components, tensors, strict=True):
+            if not spec.is_compatible_with(tensor):
+                raise ValueError(f"the function gave {tensor!r}, which does not fit {spec}")
+        return [arrays.frozen(tensor.known) for tensor in tensors]
+
+
+class ElementFunction:
+    """The function given to `map` or `filter`. `eager_reason` says why it was not traced."""
+
+    def __init__(self, function: Any, argument: Layout) -> None:
+        self.name = name_of(function)
+        self.eager_reason: str | None = None
+        try:
+            whole = traced(function, _body_of, argument)
+        except Untraceable as reason:
+            if is_tracing():
+                raise  # It may read tensors of the function around it, which must fall back too.
+            self.eager_reason = str(reason)
+            whole = _eager(frozen(function), argument)
+        self.layout, self.plan, self.captures = whole.layout, whole.plan, whole.captures
+
+
+def _body_of(function: Any) -> Body:
+    return lambda element: element_of(called(function, element))
+
+
+def _eager(function: Any, argument: Layout) -> Function:
+    probes = probed(_body_of(function), argument)
+
+    def body(element: Any) -> Any:
+        # Python numbers are left as they are, to take the dtypes that the probes found.
+        return element_of(called(function, element), lambda leaf: leaf)
+
+    def apply(element: Any) -> Any:
+        op = EagerFunction(Scope.ambient(), argument.flatten(element), body, argument, probes)
+        return op.result.pack(op.output)
+
+    return try_trace(apply, argument)

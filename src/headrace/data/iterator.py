@@ -1,0 +1,200 @@
+"""Iterators: one pass over a pipeline, which can be saved and resumed."""
+
+from __future__ import annotations
+
+import os
+import threading
+import weakref
+from collections.abc import Iterator as PythonIterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+from headrace import errors, limits
+from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk
+from headrace.data.engine.feed import Feed
+from headrace.data.engine.stage import Context, Stage, State
+from headrace.data.stages.hand_out import element_maker, handing_out
+from headrace.data.stages.options import options_of
+from headrace.graph.randomness import mix
+from headrace.values.workers import Workers, computing
+
+if TYPE_CHECKING:
+    from headrace.data.checkpoint import Checkpoints
+
+_NOTHING = object()
+
+
+class _Run:
+    """The threads and open cursors of an iterator. They belong to one process."""
+
+    def __init__(self, workers: Workers) -> None:
+        self.workers = workers
+        self.feed: Feed | None = None
+        self.process = os.getpid()
+
+    def stop(self) -> None:
+        if self.process != os.getpid():
+            return
+        self.workers.closed = True
+        try:
+            if self.feed is not None:
+                self.feed.close()
+        finally:
+            self.feed = None
+            self.workers.close()
+
+
+class Iterator:
+    """Gives a dataset's elements. After an element's error, it can go on with the next.
+
+    Its threads and files are released at the end, by `close`, or when it is dropped. After Ctrl-C,
+    or in a forked child, it opens the pipeline again at the element that was due.
+    """
+
+    def __init__(
+        self,
+        stage: Stage,
+        numpy: bool = False,
+        epoch: int | None = None,
+        bindings: dict[int, Any] | None = None,
+    ) -> None:
+        """`epoch` picks the shuffle orders; left out, it counts the iterators made so far."""
+        if bindings is None and stage.symbolic:
+            raise RuntimeError(
+                "this dataset depends on symbolic tensors, so Python cannot iterate over it"
+            )
+        self._stage, self._bindings = stage, bindings or {}
+        self._elements_of = element_maker(stage.layout, numpy)
+        self._random = [each for each in stage.walk() if each.seed is not None]
+        if epoch is None:
+            epoch = max((each.passes for each in self._random), default=0)
+        self._lock = threading.RLock()
+        self._run: _Run | None = None
+        self._go_to(epoch, [each.seed or 0 for each in self._random], None)
+
+    def _go_to(self, epoch: int, seeds: list[int], position: State) -> None:
+        self._epoch, self._seeds = epoch, seeds
+        for stage, seed in zip(self._random, seeds, strict=True):
+            stage.passes, stage.seed = epoch + 1, seed
+        # The place before the chunk at hand, and how many of its elements have been given.
+        self._before: State = position or {"state": None, "skip": 0}
+        self._given = 0
+        self._elements: PythonIterator[Any] = iter(())
+        self._ended = self._closed = False
+
+    @property
+    def element_spec(self) -> Any:
+        """The structure, dtypes and static shapes of each element."""
+        return self._stage.layout.structure
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Any:
+        if self._run is not None and self._run.process != os.getpid():
+            self._lock = threading.RLock()  # Its holder may not exist in this process.
+            self._stop()
+        with self._lock:
+            try:
+                element = next(self._elements, _NOTHING)
+                if element is _NOTHING:
+                    element = self._from_next_chunk()
+            except BaseException:
+                self._stop()
+                raise
+            if self._ended:
+                raise StopIteration
+            self._given += 1
+        if isinstance(element, Exception):
+            try:
+                raise element
+            finally:
+                del element  # Or its traceback would keep the iterator, and its threads, alive.
+        return element
+
+    def _from_next_chunk(self) -> Any:
+        """The first element of the next chunk, or the error that stands in its place."""
+        if self._ended:
+            return None
+        if self._closed:
+            raise errors.CancelledError("the iterator was closed")
+        with computing():
+            feed = self._feed()
+            self._before, self._given = feed.position(), 0
+            item = feed.take(MOST_ELEMENTS)
+        if isinstance(item, Chunk):
+            self._elements = self._elements_of(item)
+            return next(self._elements)
+        if item is None:
+            self._ended, self._before = True, feed.position()
+            self._stop()
+        return item and item.error
+
+    def _feed(self) -> Feed:
+        if self._run is None or self._run.feed is None:
+            workers = Workers(options_of(self._stage).threading.private_threadpool_size)
+            self._run = run = _Run(workers)
+            self._finalize = weakref.finalize(self, run.stop)
+            context = Context(
+                workers,
+                chunk_bytes=limits.chunk_bytes,
+                lookahead=2 * workers.count - 1,
+                read_ahead_bytes=limits.read_ahead_bytes,
+                epoch=mix(self._epoch),
+                branch=mix(*self._seeds),
+                seeds=dict(zip(map(id, self._random), self._seeds, strict=True)),
+                memory={},
+                bindings=dict(self._bindings),
+            )
+            run.feed = Feed.of(handing_out(self._stage), context, self._position())
+            return run.feed
+        return self._run.feed
+
+    def _position(self) -> State:
+        return {"state": self._before["state"], "skip": self._before["skip"] + self._given}
+
+    def _stop(self) -> None:
+        self._elements = iter(())
+        if self._run is not None:
+            self._run = None
+            self._finalize()
+
+    def next(self) -> Any:
+        """The next element."""
+        return next(self)
+
+    def get_next(self) -> Any:
+        """The next element, or OutOfRangeError at the end."""
+        element = next(self, _NOTHING)
+        if element is _NOTHING:
+            raise errors.OutOfRangeError("End of sequence")
+        return element
+
+    @cached_property
+    def _checkpoints(self) -> Checkpoints:
+        from headrace.data.checkpoint import Checkpoints
+
+        return Checkpoints(self._stage)
+
+    def state_dict(self) -> dict[str, Any]:
+        """The place after the last element given, as small, plain data that JSON can hold."""
+        with self._lock:
+            return self._checkpoints.save(self._epoch, self._seeds, self._position())
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        """Go on from a saved place. The pipeline and its files must be as they were."""
+        with self._lock:
+            place = self._checkpoints.load(state)
+            self._stop()
+            self._go_to(*place)
+
+    def close(self) -> None:
+        """Stop the threads and close the files. `state_dict` still works."""
+        self._closed = True
+        self._stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,67 @@
+"""`batch`, `padded_batch` and `ragged_batch`: runs of elements, stacked."""
+
+from functools import partial
+from typing import Any
+
+from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item
+from headrace.data.engine.feed import Feed, Passing
+from headrace.data.engine.stacking import Stacker
+from headrace.data.engine.stage import UNKNOWN, Context, Cursor, Stage, State, require_at_least
+from headrace.graph.static import known_int
+
+_MOST_PIECES_HELD = 8
+
+
+class Batch(Stage):
+    """Batches of `size` elements. An error takes the place of the batch that it falls in."""
+
+    def __init__(
+        self, name: str, input: Stage, size: Any, drop_remainder: Any, stacker: Stacker
+    ) -> None:
+        self.name = name
+        super().__init__(input.layout, input)
+        self.size = self.integer("batch_size", size, least=1)
+        self.drop_remainder = bool(drop_remainder)
+        self.stacker = stacker
+        first_size = known_int(self.size) if self.drop_remainder else None
+        self.layout = stacker.layout.changed(lambda spec: spec.batched(first_size))
+
+    def cardinality(self) -> int:
+        total, size = self.inputs[0].cardinality(), known_int(self.size)
+        if size is None:
+            return UNKNOWN
+        if total < 0:
+            return total
+        return total // size if self.drop_remainder else -(-total // size)
+
+    def settings(self) -> dict[str, Any]:
+        own = {"batch_size": self.size, "drop_remainder": self.drop_remainder}
+        return own | self.stacker.settings()
+
+    def open(self, context: Context, state: State) -> Cursor:
+        size = require_at_least("batch_size", context.number(self.size), 1)
+        return _Cursor(self, Feed.of(self.inputs[0], context, state), size, context.chunk_bytes)
+
+
+class _Cursor(Passing):
+    def __init__(self, stage: Batch, feed: Feed, size: int, chunk_bytes: int) -> None:
+        super().__init__(feed)
+        self._stage, self._size, self._budget = stage, size, 2 * chunk_bytes
+
+    def next(self, limit: int) -> Item | None:
+        stacker, wanted = self._stage.stacker, limit * self._size
+        whole_batches = min(limit, (self.input.ready(wanted) or 0) // self._size)
+        if whole_batches:
+            chunk = self.input.take_chunk(whole_batches * self._size)
+            return Deferred(partial(stacker.batches, chunk, self._size, self._budget))
+        pieces: list[Chunk] = []
+        count = 0
+        while count < self._size and self.input.ready(wanted - count) is not None:
+            item = self.input.take(self._size - count)
+            if not isinstance(item, Chunk):
+                return item and Failure(item.error, item.lost + count)
+            pieces.append(item if len(pieces) < _MOST_PIECES_HELD else item.compacted())
+            count += item.count
+        if count == 0 or (count < self._size and self._stage.drop_remainder):
+            return None
+        return Deferred(lambda: [stacker.one_batch(pieces)])

@@ -1,0 +1,146 @@
+"""The records of files: TFRecord, lines of text, or of a fixed length."""
+
+import os
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+from headrace import errors, records
+from headrace.data.engine import origins
+from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item
+from headrace.data.engine.feed import Feed, Passing
+from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.graph.specs import Layout, TensorSpec
+from headrace.graph.tensor import Tensor
+from headrace.values import dtypes
+from headrace.values.columns import Stacked
+
+RECORD = TensorSpec([], dtypes.string)
+
+_MOST_FILES_AHEAD = 7
+
+
+class Files(Stage):
+    """The records of each file that the input names. After an error it reads on."""
+
+    def __init__(
+        self, name: str, names: Stage, make_format: Callable[..., records.Format], **options: Any
+    ) -> None:
+        spec = names.layout.structure
+        if not isinstance(spec, TensorSpec) or not RECORD.is_compatible_with(spec):
+            raise TypeError(f"file names must be scalar strings, but they are {spec}")
+        super().__init__(Layout(RECORD), names)
+        self.name = name
+        self._make_format = make_format
+        given = {key: value for key, value in options.items() if value is not None}
+        self._options = {key: self.parameter(value) for key, value in given.items()}
+        if all(tensor.is_eager for tensor in self._options.values()):
+            self.format(lambda tensor: tensor.known)
+
+    def format(self, value_of: Callable[[Tensor], Any]) -> records.Format:
+        """The format, given the values of the parameters."""
+        options = {key: value_of(tensor).item() for key, tensor in self._options.items()}
+        return self._make_format(**options)
+
+    def settings(self) -> dict[str, Any]:
+        return self._options
+
+    def open(self, context: Context, state: State) -> Cursor:
+        return _Cursor(self, context, state)
+
+
+class _Opened(NamedTuple):
+    """A file, or why it could not be opened, and the place of its name in the input."""
+
+    file: records.RecordFile | Failure
+    source: State
+
+
+class _Cursor(Passing):
+    """Opens the next files early where they are slow to read, so that several are read at once."""
+
+    def __init__(self, stage: Files, context: Context, state: State) -> None:
+        self._format = stage.format(context.value)
+        super().__init__(Feed.of(stage.inputs[0], context, state and state["names"]))
+        self._context = context
+        self._files_ahead = 0 if stage.on_demand else min(context.lookahead // 2, _MOST_FILES_AHEAD)
+        self._open: deque[_Opened] = deque()
+        self._started = False
+        if state and state["file"] is not None:
+            self._open_next(records.Position(*state["position"]))
+
+    def next(self, limit: int) -> Item | None:
+        while self._open or self._open_next():
+            file = self._open[0].file
+            if isinstance(file, Failure):
+                self._open.popleft()
+                return file
+            try:
+                if item := self._read(file, limit):
+                    return item
+            except errors.OpError as error:
+                return Failure(error)
+            file.close()
+            self._open.popleft()
+            self._started = False
+        return None
+
+    def _read(self, file: records.RecordFile, limit: int) -> Item | None:
+        size = self._context.chunk_bytes
+        if not self._started:
+            self._started, self._id = True, origins.file_id(file.path)
+            self._read_ahead(file)
+        if later := file.read_later(limit, size):
+            return Deferred(partial(_read_now, later, self._id))
+        block = file.read(limit, size)
+        return block and _chunk_of(block, self._id)
+
+    def _read_ahead(self, current: records.RecordFile) -> None:
+        context = self._context
+        if context.workers.count == 1 or not current.slow:
+            return
+        current.read_ahead(min(2 * context.chunk_bytes, context.read_ahead_bytes))
+        while len(self._open) <= self._files_ahead and self._open_next():
+            # An error here comes again, in its place, when the file is read.
+            with suppress(errors.OpError):
+                if not isinstance(file := self._open[-1].file, Failure):
+                    file.read_ahead(context.read_ahead_bytes // (2 * self._files_ahead))
+
+    def _open_next(self, start: records.Position = records.START) -> bool:
+        source, name = self.input.position(), self.input.take(1)
+        if isinstance(name, Chunk):
+            try:
+                path = os.fsdecode(name.at(0)[0].item())
+                file = self._format.open(path, start, None, self._context.workers)
+                self._open.append(_Opened(file, source))
+            except errors.OpError as error:
+                self._open.append(_Opened(Failure(error), source))
+        elif name is not None:
+            self._open.append(_Opened(name, source))
+        return name is not None
+
+    def state(self) -> State:
+        file, source = self._open[0] if self._open else (None, self.input.position())
+        if not isinstance(file, records.RecordFile):
+            return {"names": source, "file": None}
+        return {"names": source, "file": file.path, "position": list(file.position)}
+
+    def close(self) -> None:
+        for file, _ in self._open:
+            if not isinstance(file, Failure):
+                file.close()
+        super().close()
+
+
+def _chunk_of(block: records.Block, file_id: int) -> Chunk:
+    places = origins.Consecutive(file_id, block.first_number, block.offsets)
+    return Chunk([Stacked(block.records)], places)
+
+
+def _read_now(read: Callable[[], records.Block], file_id: int) -> list[Item]:
+    try:
+        return [_chunk_of(read(), file_id)]
+    except errors.OpError as error:
+        return [Failure(error)]

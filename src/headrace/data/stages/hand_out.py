@@ -1,0 +1,130 @@
+"""The last stage of every iterator, which makes values fit to give away."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from headrace.data.engine.chunk import Chunk, Item, then
+from headrace.data.engine.feed import Feed, Passing
+from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.stages.options import WithOptions
+from headrace.data.stages.prefetch import Prefetch
+from headrace.graph.specs import Layout, TensorSpec
+from headrace.graph.tensor import Tensor
+from headrace.values import arrays, nest
+from headrace.values.arrays import Value
+from headrace.values.columns import Column, Listed, Stacked, Varying
+
+# An element is a view of its column unless a user who keeps it would keep far more alive.
+_MOST_VIEWS = 16
+_SMALL_ELEMENT = 16 << 10
+
+
+class HandOut(Stage):
+    """Copies each column that is strided, read-only or shared with another, as deferred work."""
+
+    def __init__(self, input: Stage) -> None:
+        super().__init__(input.layout, input)
+
+    def open(self, context: Context, state: State) -> Cursor:
+        return _Cursor(Feed.of(self.inputs[0], context, state))
+
+
+def handing_out(stage: Stage) -> Stage:
+    """The pipeline with a HandOut stage, put before a last `prefetch` so that it runs ahead too."""
+    if isinstance(stage, WithOptions):
+        return handing_out(stage.inputs[0])
+    if isinstance(stage, Prefetch):
+        return Prefetch(handing_out(stage.inputs[0]), stage.size)
+    return HandOut(stage)
+
+
+class _Cursor(Passing):
+    def next(self, limit: int) -> Item | None:
+        item = self.input.pull(limit)
+        return item and then(item, _owned)
+
+
+def _owned(chunk: Chunk) -> list[Item]:
+    seen: dict[int, list[np.ndarray]] = {}
+
+    def own(value: Value) -> Value:
+        if type(value) is not np.ndarray:
+            return value
+        if not value.flags.carray or arrays.overlaps(value, seen):
+            return value.copy()
+        return arrays.compacted(value)
+
+    owned = [
+        column.changed(own) if type(column) in (Stacked, Varying, Listed) else column
+        for column in chunk.columns
+    ]
+    return [Chunk(owned, chunk.origins)]
+
+
+def _values(column: Column) -> Iterator[Value]:
+    if type(column) is Stacked and type(column.array) is np.ndarray and column.array.ndim > 1:
+        values: Iterator[Value] = iter(column.array)
+    else:
+        values = map(column.at, range(column.count))
+    if column.count > _MOST_VIEWS and column.nbytes < column.count * _SMALL_ELEMENT:
+        return map(_copy, values) if type(column) is not Listed else values
+    return values
+
+
+def _copy(value: Value) -> Value:
+    return value if isinstance(value, arrays.Handle) else value.copy()
+
+
+def _arrays(column: Column) -> Iterator[Any]:
+    if type(column) is Stacked:
+        whole = column.array
+        if whole.ndim == 1:
+            return iter(whole if type(whole) is np.ndarray else whole.to_bytes())
+        if type(whole) is np.ndarray:
+            return _values(column)
+    return map(arrays.unboxed, map(arrays.handed_out, _values(column)))
+
+
+def _tensors(column: Column) -> Iterator[Tensor]:
+    return map(Tensor.of, _values(column))
+
+
+def element_maker(layout: Layout, numpy: bool) -> Callable[[Chunk], Iterator[Any]]:
+    """A function that gives a chunk's elements in their structure, as NumPy data or as tensors."""
+
+    def leaf_getter(spec: Any, at: slice) -> Callable[[tuple[Any, ...]], Any]:
+        if isinstance(spec, TensorSpec):
+            return itemgetter(at.start)
+        build = spec.to_numpy if numpy else spec.from_components
+        return lambda row: build(list(row[at]))
+
+    pack = _packer(layout.with_leaves(leaf_getter(*leaf) for leaf in layout.leaves))
+    each = _arrays if numpy else _tensors
+
+    def elements(chunk: Chunk) -> Iterator[Any]:
+        if not chunk.columns:
+            return (pack(()) for _ in range(chunk.count))
+        return map(pack, zip(*map(each, chunk.columns), strict=True))
+
+    return elements
+
+
+def _packer(getters: Any) -> Callable[[tuple[Any, ...]], Any]:
+    """Does what `nest.pack_sequence_as` does, with the walk through the structure done ahead."""
+    if not nest.is_nested(getters):
+        return getters or (lambda row: None)
+    if type(getters) is dict:
+        by_key = [(key, _packer(child)) for key, child in getters.items()]
+        return lambda row: {key: get(row) for key, get in by_key}
+    children = (
+        [getters[key] for key in sorted(getters)] if isinstance(getters, Mapping) else getters
+    )
+    parts = [_packer(child) for child in children]
+    build = tuple if type(getters) is tuple else partial(nest.rebuilt, getters)
+    return lambda row: build([get(row) for get in parts])

@@ -1,0 +1,62 @@
+"""`repeat`: the input again and again."""
+
+from functools import partial
+from typing import Any
+
+from headrace.data.engine.chunk import Item
+from headrace.data.engine.feed import Feed, Merging, Passing
+from headrace.data.engine.stage import INFINITE, UNKNOWN, Context, Cursor, Stage, State
+from headrace.graph.randomness import mix
+from headrace.graph.static import known_int
+
+
+class Repeat(Stage):
+    """`count` passes over the input, or no end of them if that is negative."""
+
+    name = "repeat"
+
+    def __init__(self, input: Stage, count: Any) -> None:
+        super().__init__(input.layout, input)
+        self.count = self.integer("count", -1 if count is None else count)
+
+    def cardinality(self) -> int:
+        total, count = self.inputs[0].cardinality(), known_int(self.count)
+        if total == 0 or count == 0:
+            return 0
+        if count is None:
+            return UNKNOWN
+        if count < 0:
+            return INFINITE
+        return total if total < 0 else total * count
+
+    def settings(self) -> dict[str, Any]:
+        return {"count": self.count}
+
+    def open(self, context: Context, state: State) -> Cursor:
+        rounds = partial(_Cursor, self.inputs[0], context, context.number(self.count))
+        return Merging(rounds, context, state, self)
+
+
+class _Cursor(Passing):
+    def __init__(self, input: Stage, context: Context, rounds: int, state: State) -> None:
+        self._stage, self._context, self._rounds = input, context, rounds
+        self._round: int = state["round"] if state else 0
+        self._empty: bool = state["empty"] if state else True
+        super().__init__(self._feed(state and state["input"]))
+
+    def _feed(self, position: State) -> Feed:
+        context = self._context._replace(epoch=mix(self._context.epoch, self._round))
+        return Feed.of(self._stage, context, position)
+
+    def next(self, limit: int) -> Item | None:
+        while self._rounds and (item := self.input.take(limit)) is None:
+            # Repeating nothing for ever would never return.
+            if self._round + 1 == self._rounds or (self._empty and self._rounds < 0):
+                return None
+            self._round, self._empty = self._round + 1, True
+            self.input = self._feed(None)
+        self._empty = False
+        return item if self._rounds else None
+
+    def state(self) -> State:
+        return {"input": self.input.position(), "round": self._round, "empty": self._empty}

@@ -1,0 +1,86 @@
+"""`sample_from_datasets`: each element from an input chosen at random."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from headrace.data.engine.chunk import Item, joined
+from headrace.data.engine.feed import Merging, Several
+from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.stages.concatenate import common_layout
+from headrace.graph.randomness import mix, random_bits
+
+_MOST_DRAWS = 4096
+
+
+class Sample(Stage):
+    """Draws an input for each element. A draw of an input that has ended is passed over."""
+
+    name = "sample_from_datasets"
+
+    def __init__(
+        self, inputs: list[Stage], weights: Any, seed: Any, stop_on_empty: bool, redraw: bool
+    ) -> None:
+        shares = np.ones(len(inputs)) if weights is None else np.asarray(weights, np.float64)
+        if shares.shape != (len(inputs),) or not (shares >= 0).all() or not shares.any():
+            raise ValueError(f"{len(inputs)} datasets need as many weights, not all 0: {weights}")
+        used = [stage for stage, share in zip(inputs, shares, strict=True) if share]
+        super().__init__(common_layout(self.name, tuple(inputs)), *used)
+        self.shares = shares[shares > 0]
+        self.stop_on_empty = stop_on_empty
+        self._redraw = redraw
+        self.draw_seed(seed)
+
+    def settings(self) -> dict[str, Any]:
+        return {"weights": self.shares.tolist(), "stop_on_empty_dataset": self.stop_on_empty}
+
+    def open(self, context: Context, state: State) -> Cursor:
+        key = self.key(context) if self._redraw or not self.seeded else mix(self.seed or 0)
+        return Merging(partial(_Cursor, self, context, key), context, state, self)
+
+
+class _Cursor(Several):
+    def __init__(self, stage: Sample, context: Context, key: int, state: State) -> None:
+        super().__init__(stage.inputs, context, state and state["inputs"])
+        self._stage, self._key = stage, key
+        self._draws: int = state["draws"] if state else 0
+        self._bounds = np.cumsum(stage.shares)[:-1] / stage.shares.sum()
+        self._ended = np.zeros(len(self.feeds), bool)
+
+    def next(self, limit: int) -> Item | None:
+        count = 1 if self._stage.on_demand else _MOST_DRAWS
+        while not self._ended.all():
+            bits = random_bits(self._key, np.arange(self._draws, self._draws + count))
+            picks = np.searchsorted(self._bounds, bits / 2.0**64, "right")
+            draws = np.flatnonzero(~self._ended[picks])[:limit]
+            if not len(draws):
+                self._draws += count
+                continue
+            first = picks[draws[0]]
+            available = self.feeds[first].ready(limit)
+            if available is None and self._stage.stop_on_empty:
+                return None
+            if available is None:
+                self._ended[first] = True
+                continue
+            served = self._served(picks[draws], limit) if available else 1
+            self._draws += int(draws[served - 1]) + 1
+            return self._woven(picks[draws[:served]]) if available else self.feeds[first].take(1)
+        return None
+
+    def _served(self, picks: np.ndarray, limit: int) -> int:
+        """How many of the draws the inputs can serve from the chunks at hand."""
+        served = len(picks)
+        for index in np.unique(picks).tolist():
+            unserved = np.flatnonzero(picks == index)[self.feeds[index].ready(limit) or 0 :]
+            served = min(served, int(unserved[0])) if len(unserved) else served
+        return served
+
+    def _woven(self, picks: np.ndarray) -> Item:
+        counts = np.bincount(picks).tolist()
+        whole = joined([self.feeds[at].take_chunk(n) for at, n in enumerate(counts) if n])
+        return whole.take(np.argsort(np.argsort(picks, kind="stable")))
+
+    def state(self) -> State:
+        return {"inputs": super().state(), "draws": self._draws}

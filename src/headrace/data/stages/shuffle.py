@@ -1,0 +1,137 @@
+"""`shuffle`: a sliding buffer from which elements leave in random order."""
+
+import sys
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from headrace.data.engine.chunk import Chunk, Failure, Item
+from headrace.data.engine.feed import Feed, Passing
+from headrace.data.engine.pile import Pile
+from headrace.data.engine.stage import UNKNOWN, Context, Cursor, Stage, State, require_at_least
+from headrace.graph.randomness import mix, random_bits
+from headrace.graph.static import known_int
+from headrace.kernels import _shuffle
+
+
+class Shuffle(Stage):
+    """Each element given is drawn from the next `size` of the input. UNKNOWN means all."""
+
+    name = "shuffle"
+
+    def __init__(self, input: Stage, size: Any, seed: Any, reshuffle: bool) -> None:
+        super().__init__(input.layout, input)
+        self.size = self.integer("buffer_size", size)
+        if (known := known_int(self.size)) is not None:
+            _capacity(known)
+        self.reshuffle = reshuffle
+        self.draw_seed(seed)
+
+    def cardinality(self) -> int:
+        return self.inputs[0].cardinality()
+
+    def settings(self) -> dict[str, Any]:
+        return {"buffer_size": self.size, "reshuffle_each_iteration": self.reshuffle}
+
+    def open(self, context: Context, state: State) -> Cursor:
+        own_seed = context.seeds.get(id(self), self.seed or 0)
+        key = self.key(context) if self.reshuffle else own_seed
+        return _Cursor(self.inputs[0], context, state, _capacity(context.number(self.size)), key)
+
+
+def _capacity(size: int) -> int:
+    return sys.maxsize if size == UNKNOWN else require_at_least("buffer_size", size, 1)
+
+
+class _Cursor(Passing):
+    """The element that arrives n-th takes the place of a held one that depends only on n.
+
+    So the state needs no elements: a resumed cursor reads again from the oldest one held, and
+    drops what leaves until it has caught up.
+    """
+
+    def __init__(self, input: Stage, context: Context, state: State, size: int, key: int) -> None:
+        super().__init__(Feed.of(input, context, state and state["mark"]["input"]))
+        self._size, self._key, self._chunk_bytes = size, key, context.chunk_bytes
+        self._pile = Pile()
+        self._arrived: int = state["mark"]["arrived"] if state else 0
+        self._consumed: int = state["mark"]["consumed"] if state else 0
+        self._marks = deque([self._mark()])
+        self._bytes = self._weighed = 0
+        # For each slot: where its element is in the pile, and when it arrived.
+        self._places = np.zeros(0, np.int64)
+        self._arrivals = np.zeros(0, np.int64)
+        self._filling_from = self._arrived
+        self._last_order: np.ndarray | None = None
+        self._drained: int = state["drained"] if state else 0
+        while state and self._consumed < state["consumed"]:
+            if self._read(state["consumed"] - self._consumed) is None:
+                break
+
+    def next(self, limit: int) -> Item | None:
+        while self._last_order is None:
+            unfilled = max(self._size - 1 - self._arrived, 0)
+            leaving = self._read(unfilled + limit)
+            if leaving is None:
+                self._start_draining()
+            elif isinstance(leaving, Failure):
+                return leaving
+            elif len(leaving):
+                return self._pile.remove(leaving)
+        count = min(limit, max(1, self._chunk_bytes * self._weighed // (self._bytes + 1)))
+        leaving = self._last_order[self._drained : self._drained + count]
+        self._drained += len(leaving)
+        return self._pile.remove(leaving) if len(leaving) else None
+
+    def _read(self, limit: int) -> np.ndarray | Failure | None:
+        """Take in a chunk, and return where in the pile the elements are that leave for it."""
+        self._tidy()
+        item = self.input.take(limit)
+        if not isinstance(item, Chunk):
+            self._consumed += item is not None
+            return item
+        first = min(max(self._size - 1 - self._arrived, 0), item.count)
+        place, arrival = self._pile.count + first, self._arrived + first
+        self._pile.add(item)
+        self._arrived, self._consumed = self._arrived + item.count, self._consumed + item.count
+        self._bytes, self._weighed = self._bytes + item.nbytes, self._weighed + item.count
+        leaving = np.empty(item.count - first, np.int64)
+        if len(leaving):
+            self._lay_out_slots()
+            bits = random_bits(self._key, np.arange(arrival, self._arrived))
+            picks = (bits % np.uint64(self._size)).view(np.int64)
+            _shuffle.exchange(self._arrivals, picks, arrival, leaving)
+            _shuffle.exchange(self._places, picks, place, leaving)
+        return leaving
+
+    def _lay_out_slots(self) -> None:
+        """Once the buffer is full. Slots filled before a resume get stand-ins, never to be seen."""
+        if not len(self._places):
+            held = min(self._arrived, self._size - 1)
+            self._arrivals = np.maximum(np.arange(held), self._filling_from)
+            self._places = self._arrivals - self._filling_from
+
+    def _tidy(self) -> None:
+        if self._arrived < self._size:
+            return
+        if self._pile.count > 2 * len(self._places):
+            self._pile.keep(self._places)
+            self._places = np.arange(len(self._places))
+        if self._arrived - self._marks[-1]["arrived"] > self._size // 8:
+            self._marks.append(self._mark())
+            oldest = self._arrivals.min(initial=self._arrived)
+            while len(self._marks) > 1 and self._marks[1]["arrived"] <= oldest:
+                self._marks.popleft()
+
+    def _start_draining(self) -> None:
+        self._lay_out_slots()
+        bits = random_bits(mix(self._key), np.arange(len(self._places)))
+        self._last_order = self._places[np.argsort(bits, kind="stable")]
+
+    def _mark(self) -> State:
+        counts = {"arrived": self._arrived, "consumed": self._consumed}
+        return {"input": self.input.position(), **counts}
+
+    def state(self) -> State:
+        return {"mark": self._marks[0], "consumed": self._consumed, "drained": self._drained}

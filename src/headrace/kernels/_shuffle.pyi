@@ -1,0 +1,3 @@
+from numpy import ndarray
+
+def exchange(slots: ndarray, picks: ndarray, first: int, out: ndarray) -> None: ...
