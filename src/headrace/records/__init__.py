@@ -5,6 +5,7 @@ from headrace.records.elements import inflate_elements
 from headrace.records.files import expand, glob, open_source, read_file, replacing
 from headrace.records.formats import FixedFormat, Format, TextFormat, TFRecordFormat
 from headrace.records.headers import count_records, detect_compression, scan_offsets
+from headrace.records.index import save_index
 from headrace.records.record_file import ENDED, START, Block, Position, RecordFile
 from headrace.records.writer import RecordWriter
 
@@ -28,5 +29,6 @@ __all__ = [
     "open_source",
     "read_file",
     "replacing",
+    "save_index",
     "scan_offsets",
 ]

@@ -21,6 +21,8 @@ from headrace.values.workers import Workers
 
 AnyPath = str | bytes | os.PathLike
 
+INDEX_SUFFIX = ".headrace-index"
+
 _URL = re.compile(r"([A-Za-z][\w+.-]*::)*[A-Za-z][\w+.-]*://")
 _WILDCARD = re.compile(r"[*?[\\]")
 _LOCAL_SCHEME = "file://"
@@ -71,6 +73,7 @@ def glob(pattern: AnyPath) -> list[str]:
     """The files and folders that match, sorted.
 
     `*`, `?` and `[...]` match within one name, hidden ones too. A backslash escapes.
+    Saved indexes match only a pattern that ends as they do, so `folder/*` gives just the data.
     """
     text = os.fsdecode(pattern)
     one_page = is_http(text) and "*" not in text  # Its `?` starts a query.
@@ -78,7 +81,9 @@ def glob(pattern: AnyPath) -> list[str]:
         return [text] if exists(text) else []
     with _at(text) as (store, name):
         scheme = text.removesuffix(name)
-        return sorted(scheme + match for match in store.glob(_in_pythons_syntax(name)))
+        matches = sorted(scheme + match for match in store.glob(_in_pythons_syntax(name)))
+    wants_indexes = text.endswith(INDEX_SUFFIX)
+    return [match for match in matches if wants_indexes or not match.endswith(INDEX_SUFFIX)]
 
 
 def _in_pythons_syntax(pattern: str) -> str:
