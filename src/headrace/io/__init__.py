@@ -1,5 +1,6 @@
 """Parsing, decoding, files and writers, as in `tf.io`."""
 
+from headrace.composites.images.files import *
 from headrace.io import gfile
 from headrace.io.decoding import *
 from headrace.io.parsing import *

@@ -4,6 +4,7 @@ from headrace.ops.arrays import *
 from headrace.ops.basic import *
 from headrace.ops.checks import *
 from headrace.ops.control import *
+from headrace.ops.images import *
 from headrace.ops.lists import *
 from headrace.ops.math import *
 from headrace.ops.parsing import *

@@ -1,0 +1,1 @@
+"""TensorFlow's image functions, over the image, array and math ops."""
