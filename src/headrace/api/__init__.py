@@ -5,6 +5,7 @@ from headrace.api.checks import *
 from headrace.api.composite_types import *
 from headrace.api.core import *
 from headrace.api.protos import *
+from headrace.api.text import *
 from headrace.composites.arrays import *
 from headrace.composites.control import *
 from headrace.composites.tensor_array import *

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from headrace import ops
 from headrace.composites.math import clip_by_value, norm, reduce
 from headrace.graph.op import Op
-from headrace.graph.tensor import Tensor
+from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.values import dtypes
 
 __all__ = [
@@ -163,6 +164,8 @@ cumsum = scan(ops.Cumsum)
 
 def truediv(x: Any, y: Any, name: str | None = None) -> Tensor:
     """x / y. Integers of up to 16 bits are divided as float32, and wider ones as float64."""
+    if isinstance(x, CompositeTensor) or isinstance(y, CompositeTensor):
+        return operator.truediv(x, y)
     return ops.RealDiv.as_operator(x, y, name=name)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from headrace import ops
 from headrace.graph.conversion import to_tensor
 from headrace.graph.op import Op
+from headrace.graph.specs import as_leaf
 from headrace.graph.tensor import Tensor
 from headrace.values import dtypes
 from headrace.values.names import unsupported
@@ -17,8 +18,8 @@ def reduce(
     op: type[Op], x: Any, axis: Any = None, keepdims: Any = False, name: str | None = None
 ) -> Tensor:
     """A reduction op over some axes, or over all of them if `axis` is None."""
-    x = to_tensor(x)
-    if axis is not None:
+    x = as_leaf(x)
+    if axis is not None or not isinstance(x, Tensor):
         return op.apply(x, axis, keep_dims=keepdims, name=name)
     rank = x.shape.rank
     axes = ops.Range.apply(0, ops.Rank.apply(x), 1) if rank is None else list(range(rank))
@@ -32,7 +33,7 @@ def clip_by_value(
     t: Any, clip_value_min: Any, clip_value_max: Any, name: str | None = None
 ) -> Tensor:
     """`t`, with each element held between the bounds. The bounds must not enlarge its shape."""
-    t = to_tensor(t)
+    t = as_leaf(t)
     clipped = ops.Maximum.apply(ops.Minimum.apply(t, clip_value_max), clip_value_min, name=name)
     t.shape.assert_is_compatible_with(clipped.shape)
     return clipped

@@ -18,7 +18,7 @@ from headrace.graph.node import Node, Operation
 from headrace.graph.registry import OPS, find_op
 from headrace.graph.scope import EAGER, Scope
 from headrace.graph.signature import Attrs, In, Signature
-from headrace.graph.tensor import Tensor
+from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.values import arrays
 from headrace.values.arrays import Value
 from headrace.values.dtypes import DType
@@ -139,6 +139,10 @@ class Op:
 
         Gives the one output, a named tuple of several, or the operation if there are none.
         """
+        for declared, given in zip(cls.signature.inputs.values(), args, strict=False):
+            for item in given if declared.many and isinstance(given, list | tuple) else [given]:
+                if isinstance(item, CompositeTensor):
+                    return item.apply_op(cls, args, {**keywords, "name": name})
         graph = current_graph() or _graph_among([*args, *keywords.values()])
         op = cls(Scope.ambient(name, graph), *args, **keywords)
         outputs = [getattr(op, output) for output in cls.signature.outputs]

@@ -29,6 +29,10 @@ class CompositeTensor:
         """The TypeSpec that takes this tensor apart and puts it together."""
         raise NotImplementedError
 
+    def apply_op(self, op: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        """What `op.apply` gives when this tensor is among its inputs."""
+        raise TypeError(f"{op.op_type} takes dense tensors, and not a {type(self).__name__}")
+
 
 def _unary(op_name: str) -> Callable[[Tensor], Any]:
     return lambda self: find_op(op_name).as_operator(self)

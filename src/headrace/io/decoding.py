@@ -6,8 +6,17 @@ from typing import Any
 
 from headrace import ops
 from headrace.graph.tensor import Tensor
+from headrace.ops.strings.csv import check_selection
 
-__all__ = ["decode_compressed", "decode_raw"]
+__all__ = [
+    "decode_base64",
+    "decode_compressed",
+    "decode_csv",
+    "decode_raw",
+    "encode_base64",
+    "read_file",
+    "write_file",
+]
 
 
 def decode_raw(
@@ -31,3 +40,51 @@ def decode_raw(
 def decode_compressed(bytes: Any, compression_type: Any = "", name: str | None = None) -> Tensor:
     """Each string's content. `compression_type` is "ZLIB", "GZIP", "ZSTD", or "" for none."""
     return ops.DecodeCompressed.apply(bytes, compression_type=compression_type, name=name)
+
+
+def decode_csv(
+    records: Any,
+    record_defaults: Any,
+    field_delim: str = ",",
+    use_quote_delim: bool = True,
+    na_value: str = "",
+    select_cols: Any = None,
+    name: str | None = None,
+) -> list[Tensor]:
+    """A tensor for each column of the rows, or for each of `select_cols`.
+
+    A column's default gives its dtype, and stands for a field that is empty or `na_value`.
+    If the default is an empty vector, such a field is an error.
+    """
+    defaults = list(record_defaults)
+    if select_cols is not None:
+        check_selection(select_cols, len(defaults))
+    return ops.DecodeCSV.apply(
+        records,
+        defaults,
+        field_delim=field_delim,
+        use_quote_delim=use_quote_delim,
+        na_value=na_value,
+        select_cols=select_cols,
+        name=name,
+    )
+
+
+def decode_base64(input: Any, name: str | None = None) -> Tensor:
+    """The bytes that each string holds in web-safe Base64, with or without padding."""
+    return ops.DecodeBase64.apply(input, name=name)
+
+
+def encode_base64(input: Any, pad: bool = False, name: str | None = None) -> Tensor:
+    """Each string in web-safe Base64, ending in `=` only with `pad`."""
+    return ops.EncodeBase64.apply(input, pad=pad, name=name)
+
+
+def read_file(filename: Any, name: str | None = None) -> Tensor:
+    """All the bytes of a file, as a scalar string."""
+    return ops.ReadFile.apply(filename, name=name)
+
+
+def write_file(filename: Any, contents: Any, name: str | None = None) -> Any:
+    """Write a scalar string to a file, and make the folders that lead to it."""
+    return ops.WriteFile.apply(filename, contents, name=name)

@@ -98,3 +98,13 @@ def item_shapes(column: Any) -> np.ndarray:
     shapes = np.tile(column.flat.shape, (column.count, 1))
     shapes[:, 0] = column.lengths
     return shapes
+
+
+def all_items(column: Any) -> Value:
+    """All elements' items in one array, of which `like` makes a column again. It is not Listed."""
+    return column.flat if type(column) is Varying else column.stacked()
+
+
+def like(column: Column, items: Value) -> Column:
+    """A column in the form of the given one, from an array shaped like its `all_items`."""
+    return Varying(items, column.splits) if type(column) is Varying else Stacked(items)

@@ -38,6 +38,23 @@ class CheckRowLengths(Chunkwise):
         return lengths
 
 
+class CheckSameRows(Chunkwise):
+    """`lengths`, once it is sure that the other lengths are the same."""
+
+    lengths = In(dtypes.INDICES)
+    other = In(dtypes.INDICES)
+    output = Out()
+
+    def infer(self, lengths: Tensor, other: Tensor) -> Spec:
+        return lengths.dtype, lengths.shape.merge_with(other.shape)
+
+    def compute_chunk(self, lengths: Column, other: Column) -> Column:
+        ours, theirs = rows_of(lengths, "row lengths"), rows_of(other, "row lengths")
+        if not all(map(np.array_equal, ours, theirs)):
+            raise ValueError("the ragged tensors must have rows of the same lengths")
+        return lengths
+
+
 class RowLengthsToSplits(Chunkwise):
     """Where each row starts, and where the last one ends."""
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from headrace.graph.op import Spec
-from headrace.graph.signature import Attr, In, Out
+from headrace.graph.op import Op, Spec
+from headrace.graph.signature import Attr, In, Out, anything
 from headrace.graph.tensor import Tensor
 from headrace.ops.chunkwise import Chunkwise, row_sums, rows_of, scalars_of
 from headrace.values import dtypes
-from headrace.values.columns import Column, places_in_rows, splits_of, varying
+from headrace.values.columns import Column, Shared, Varying, places_in_rows, splits_of, varying
 from headrace.values.shapes import VECTOR
 from headrace.values.strings import Strings
 
@@ -87,6 +87,24 @@ def _for_each_row(bound: Column, splits: np.ndarray) -> np.ndarray:
     if rows[0].ndim != 1 or not np.array_equal(rows[1], splits):
         raise ValueError("there must be one length for each row")
     return rows[0]
+
+
+class ReduceRows(Chunkwise):
+    """What `reduction`, an op on a tensor and its axes, makes of each row along its first axis."""
+
+    values = In()
+    lengths = In(dtypes.INDICES)
+    reduction: Attr[Op] = Attr(anything)
+    output = Out()
+
+    def infer(self, values: Tensor, lengths: Tensor) -> Spec:
+        return values.dtype, lengths.shape + values.shape[1:]
+
+    def compute_chunk(self, values: Column, lengths: Column) -> Column:
+        flat, splits = rows_of(lengths, "row lengths", 1)
+        rows = Varying(rows_of(values, "values")[0], splits_of(flat))
+        reduced = self.reduction.batch(rows, Shared(np.array(0), rows.count))
+        return varying(reduced.stacked(), splits)
 
 
 class DenseToRows(Chunkwise):

@@ -1,6 +1,7 @@
 """`tf.compat.v1.io`: `tf.io`, with the signatures and the few more names of TensorFlow 1."""
 
 from headrace import io as _io
+from headrace.compat.v1.decoding import decode_csv, decode_raw
 from headrace.compat.v1.parsing import parse_example, parse_single_example
 from headrace.compat.v1.python_io import TFRecordCompressionType, tf_record_iterator
 from headrace.compat.v1.train import match_filenames_once
@@ -12,6 +13,8 @@ __all__ = [
     "QueueBase",
     "RandomShuffleQueue",
     "TFRecordCompressionType",
+    "decode_csv",
+    "decode_raw",
     "match_filenames_once",
     "parse_example",
     "parse_single_example",

@@ -9,7 +9,7 @@ import numpy as np
 from headrace import ops
 from headrace.composites.arrays.casts import cast
 from headrace.graph.conversion import convert_to_tensor, to_tensor
-from headrace.graph.tensor import Tensor
+from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.values import arrays, dtypes
 
 _RANGE_TYPES = (dtypes.int32, dtypes.int64, *dtypes.FLOATS)
@@ -41,6 +41,9 @@ def ones_like(input: Any, dtype: Any = None, name: str | None = None) -> Tensor:
 
 
 def _filled_like(make: Any, input: Any, dtype: Any, name: str) -> Tensor:
+    if isinstance(input, CompositeTensor):
+        composite: Any = input
+        return composite.with_values(_filled_like(make, composite.values, dtype, name))
     input = to_tensor(input)
     return make(ops.Shape.apply(input), dtype or input.dtype, name)
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from headrace import ops
-from headrace.composites.ragged.tensor import RaggedTensor, count_rows
+from headrace.composites.ragged.rows import count_rows
+from headrace.composites.ragged.tensor import RaggedTensor
 from headrace.graph.conversion import to_preferred
 from headrace.graph.tensor import Tensor
 from headrace.ops.ragged_rows import PickRows, SliceRows

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from headrace import errors
-from headrace.composites.ragged.tensor import RaggedTensor, as_ragged_or_dense, levels_of
+from headrace.composites.ragged.rows import levels_of
+from headrace.composites.ragged.tensor import RaggedTensor, as_ragged_or_dense
 from headrace.composites.ragged.value import RaggedTensorValue
 from headrace.graph.specs import TensorSpec, TypeSpec
 from headrace.graph.tensor import Tensor

@@ -2,180 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+import operator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from headrace import ops
+from headrace.composites.ragged.broadcasting import elementwise
+from headrace.composites.ragged.rows import Rows, as_splits_type, count_rows, levels_of
 from headrace.composites.ragged.value import RaggedTensorValue
 from headrace.composites.sparse import SparseTensor
 from headrace.composites.sparse.functions import filler_for
-from headrace.graph import static
-from headrace.graph.conversion import to_preferred, to_tensor
-from headrace.graph.tensor import CompositeTensor, Tensor
-from headrace.ops import partitions, ragged_rows
+from headrace.graph.tensor import Tensor
+from headrace.ops import partitions
+from headrace.ops.arrays.common import axis_in
 from headrace.ops.ragged import RaggedBoundingShape, RaggedIndices, RaggedToDense
 from headrace.values import dtypes
 from headrace.values.dtypes import DType
 from headrace.values.shapes import TensorShape
 
 
-class RaggedTensor(CompositeTensor):
-    """`values`, dense or ragged, divided into rows. Make one with a `from_...` method.
+def _method(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *operands: elementwise(function, operands)
 
-    It keeps row lengths and not splits, since the lengths of many elements join as they are.
-    `width` is the length of all rows, where that is known in advance.
-    """
 
-    def __init__(self, values: Any, lengths: Tensor, width: int | None = None) -> None:
-        self.values = values
-        self.lengths = lengths
-        self.width = width
+def _both_ways(function: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
+    return _method(function), _method(lambda right, left: function(left, right))
 
-    @classmethod
-    def from_row_lengths(
-        cls, values: Any, row_lengths: Any, name: str | None = None, validate: bool = True
-    ) -> RaggedTensor:
-        """Rows of the given lengths."""
-        values = as_ragged_or_dense(values)
-        values.shape.with_rank_at_least(1)
-        lengths = _partition(row_lengths, values)
-        if validate:
-            lengths = partitions.CheckRowLengths.apply(lengths, outermost(values), name=name)
-        return cls(values, lengths)
 
-    @classmethod
-    def from_row_splits(
-        cls, values: Any, row_splits: Any, name: str | None = None, validate: bool = True
-    ) -> RaggedTensor:
-        """Rows that run from each split to the next."""
-        splits = _partition(row_splits, values)
-        if splits.shape[0] == 0:
-            raise ValueError("row_splits cannot be empty")
-        lengths = partitions.RowSplitsToLengths.apply(splits)
-        return cls.from_row_lengths(values, lengths, name, validate)
-
-    @classmethod
-    def from_row_starts(
-        cls, values: Any, row_starts: Any, name: str | None = None, validate: bool = True
-    ) -> RaggedTensor:
-        """Rows that each run up to the start of the next."""
-        values = as_ragged_or_dense(values)
-        starts = _partition(row_starts, values)
-        splits = ops.ConcatV2.apply([starts, [count_rows(values, starts.dtype)]], 0)
-        return cls.from_row_splits(values, splits, name, validate)
-
-    @classmethod
-    def from_row_limits(
-        cls, values: Any, row_limits: Any, name: str | None = None, validate: bool = True
-    ) -> RaggedTensor:
-        """Rows that each begin at the limit of the one before."""
-        splits = ops.ConcatV2.apply([[0], _partition(row_limits, values)], 0)
-        return cls.from_row_splits(values, splits, name, validate)
-
-    @classmethod
-    def from_value_rowids(
-        cls,
-        values: Any,
-        value_rowids: Any,
-        nrows: Any = None,
-        name: str | None = None,
-        validate: bool = True,
-    ) -> RaggedTensor:
-        """Each value in the row that its id names. The ids must be sorted."""
-        ids = _partition(value_rowids, values)
-        lengths = partitions.RowIdsToLengths.apply(ids, -1 if nrows is None else nrows)
-        return cls.from_row_lengths(values, lengths, name, validate)
-
-    @classmethod
-    def from_uniform_row_length(
-        cls,
-        values: Any,
-        uniform_row_length: Any,
-        nrows: Any = None,
-        validate: bool = True,
-        name: str | None = None,
-    ) -> RaggedTensor:
-        """Rows that all have one length."""
-        values = as_ragged_or_dense(values)
-        width = _partition(uniform_row_length, values, rank=0)
-        if nrows is None:
-            nrows = count_rows(values, width.dtype) // ops.Maximum.apply(width, 1)
-        lengths = ops.Fill.apply([nrows], width)
-        checked = cls.from_row_lengths(values, lengths, name, validate)
-        return cls(values, checked.lengths, static.known_int(width))
-
-    @classmethod
-    def from_nested_row_lengths(
-        cls, flat_values: Any, nested_row_lengths: Any, name: Any = None, validate: bool = True
-    ) -> Any:
-        """A ragged axis for each vector of lengths, from the outermost inwards."""
-        return _nested(cls.from_row_lengths, flat_values, nested_row_lengths, name, validate)
-
-    @classmethod
-    def from_nested_row_splits(
-        cls, flat_values: Any, nested_row_splits: Any, name: Any = None, validate: bool = True
-    ) -> Any:
-        """A ragged axis for each vector of splits, from the outermost inwards."""
-        return _nested(cls.from_row_splits, flat_values, nested_row_splits, name, validate)
-
-    @classmethod
-    def from_tensor(
-        cls,
-        tensor: Any,
-        lengths: Any = None,
-        padding: Any = None,
-        ragged_rank: int = 1,
-        name: str | None = None,
-        row_splits_dtype: Any = dtypes.int64,
-    ) -> RaggedTensor:
-        """The rows of a dense tensor, the innermost cut to `lengths` or stripped of `padding`."""
-        if lengths is not None and padding is not None:
-            raise ValueError("give lengths or padding, but not both")
-        if ragged_rank < 1:
-            raise ValueError(f"ragged_rank must be at least 1, not {ragged_rank}")
-        tensor = to_tensor(tensor)
-        tensor.shape.with_rank_at_least(ragged_rank + 1)
-        values, widths = ragged_rows.DenseToRows.apply(tensor, out_type=row_splits_dtype, name=name)
-        if ragged_rank > 1:
-            values = cls.from_tensor(values, lengths, padding, ragged_rank - 1, name, widths.dtype)
-        elif lengths is not None or padding is not None:
-            if lengths is None:
-                lengths = ragged_rows.UnpaddedLengths.apply(tensor, padding)
-            ends = ops.Maximum.apply(_partition(lengths, values), 0)
-            kept, positions = ragged_rows.SliceRows.apply(widths, 0, ends, 1)
-            return cls(ops.GatherV2.apply(values, positions, 0), kept)
-        return cls(values, widths, tensor.shape[1])
-
-    @classmethod
-    def from_sparse(
-        cls, st_input: Any, name: str | None = None, row_splits_dtype: Any = dtypes.int64
-    ) -> RaggedTensor:
-        """The rows of a sparse matrix, which must be filled from the left."""
-        sparse = SparseTensor.from_value(st_input)
-        sparse.shape.with_rank(2)
-        if sparse.row_levels:
-            (lengths,) = sparse.row_levels
-        else:
-            counted = partitions.RowIdsToLengths.apply(sparse.indices[:, 0], sparse.dense_shape[0])
-            lengths = ragged_rows.CheckLeftAligned.apply(sparse.indices, counted, name=name)
-        return cls(sparse.values, _as_type(lengths, row_splits_dtype))
-
-    @property
-    def dtype(self) -> DType:
-        """The dtype of the values."""
-        return self.values.dtype
-
-    @property
-    def shape(self) -> TensorShape:
-        """The static shape, with None for each ragged axis."""
-        return TensorShape([self.lengths.shape[0], self.width]) + self.values.shape[1:]
-
-    def get_shape(self) -> TensorShape:
-        """The static shape."""
-        return self.shape
+class RaggedTensor(Rows):
+    """A tensor whose rows differ in length. Make one with `ragged.constant` or a `from_` method."""
 
     @property
     def ragged_rank(self) -> int:
@@ -209,7 +67,7 @@ class RaggedTensor(CompositeTensor):
 
     def row_lengths(self, axis: int = 1, name: str | None = None) -> Any:
         """The lengths along an axis, in the shape of the axes before it."""
-        axis = positive_axis(axis, self.shape.rank)
+        axis = axis if self.shape.rank is None else axis_in(axis, self.shape.rank)
         if axis < 2:
             return self.lengths if axis else self.nrows()
         inner = self.values
@@ -256,7 +114,7 @@ class RaggedTensor(CompositeTensor):
 
     def with_row_splits_dtype(self, dtype: Any) -> RaggedTensor:
         """The same tensor with splits of int32 or int64."""
-        retyped = RaggedTensor(self.values, _as_type(self.lengths, dtype), self.width)
+        retyped = RaggedTensor(self.values, as_splits_type(self.lengths, dtype), self.width)
         return retyped.with_values(self.values)
 
     def to_tensor(self, default_value: Any = None, name: Any = None, shape: Any = None) -> Tensor:
@@ -304,6 +162,31 @@ class RaggedTensor(CompositeTensor):
         splits = self.row_splits.numpy().tolist()
         return (self.values[start:stop] for start, stop in pairwise(splits))
 
+    def apply_op(self, op: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        from headrace.composites.ragged.dispatch import handler_for
+
+        return (handler_for(op) or super().apply_op)(op, arguments, keywords)
+
+    __add__, __radd__ = _both_ways(operator.add)
+    __sub__, __rsub__ = _both_ways(operator.sub)
+    __mul__, __rmul__ = _both_ways(operator.mul)
+    __truediv__, __rtruediv__ = _both_ways(operator.truediv)
+    __floordiv__, __rfloordiv__ = _both_ways(operator.floordiv)
+    __mod__, __rmod__ = _both_ways(operator.mod)
+    __pow__, __rpow__ = _both_ways(operator.pow)
+    __and__, __rand__ = _both_ways(operator.and_)
+    __or__, __ror__ = _both_ways(operator.or_)
+    __xor__, __rxor__ = _both_ways(operator.xor)
+    __lt__, __gt__ = _both_ways(operator.lt)
+    __le__, __ge__ = _both_ways(operator.le)
+    __neg__, __abs__, __invert__ = map(_method, (operator.neg, abs, operator.invert))
+
+    def __eq__(self, other: Any) -> Any:
+        return other is not None and elementwise(operator.eq, [self, other])
+
+    def __ne__(self, other: Any) -> Any:
+        return other is None or elementwise(operator.ne, [self, other])
+
     def __bool__(self) -> bool:
         raise TypeError("a ragged tensor cannot be used as a truth value")
 
@@ -315,54 +198,4 @@ class RaggedTensor(CompositeTensor):
 
 def as_ragged_or_dense(data: Any, dtype: DType | None = None) -> Any:
     """A ragged tensor as it is or from its NumPy form, and anything else as a dense tensor."""
-    if isinstance(data, RaggedTensorValue):
-        return RaggedTensor.from_row_splits(as_ragged_or_dense(data.values, dtype), data.row_splits)
-    return data if isinstance(data, RaggedTensor) else to_tensor(data, dtype)
-
-
-def levels_of(tensor: Any) -> tuple[Tensor, ...]:
-    """The row lengths of each ragged axis. A dense tensor has none."""
-    return (tensor.lengths, *levels_of(tensor.values)) if isinstance(tensor, RaggedTensor) else ()
-
-
-def outermost(tensor: Any) -> Tensor:
-    """A dense tensor that has as many rows as this dense or ragged one."""
-    return tensor.lengths if isinstance(tensor, RaggedTensor) else tensor
-
-
-def count_rows(tensor: Any, dtype: Any) -> Tensor:
-    """The size of a dense or ragged tensor's first axis."""
-    return ops.Shape.apply(outermost(tensor), out_type=dtype)[0]
-
-
-def positive_axis(axis: int, rank: int | None) -> int:
-    """The axis, counted from the front."""
-    if rank is None and axis < 0:
-        raise ValueError("a negative axis needs a tensor of known rank")
-    if rank is not None and not -rank <= axis < rank:
-        raise ValueError(f"axis {axis} does not exist in a tensor of rank {rank}")
-    return axis + (rank or 0) if axis < 0 else axis
-
-
-def _nested(make: Callable[..., Any], flat_values: Any, levels: Sequence[Any], *rest: Any) -> Any:
-    result = as_ragged_or_dense(flat_values)
-    for partition in reversed(levels):
-        result = make(result, partition, *rest)
-    return result
-
-
-def _partition(data: Any, values: Any, rank: int = 1) -> Tensor:
-    """Lengths, splits or ids as a tensor, whose dtype is that of any inner level."""
-    inner = values.lengths.dtype if isinstance(values, RaggedTensor) else None
-    keeps_dtype = isinstance(data, np.ndarray) and data.dtype == np.int32
-    tensor = to_preferred(data, dtypes.int32 if keeps_dtype else inner or dtypes.int64)
-    if tensor.dtype not in dtypes.INDICES:
-        raise ValueError(f"rows are described by int32 or int64, not by {tensor.dtype.name}")
-    tensor.shape.assert_has_rank(rank)
-    return _as_type(tensor, inner or tensor.dtype)
-
-
-def _as_type(lengths: Tensor, dtype: Any) -> Tensor:
-    if dtypes.as_dtype(dtype) not in dtypes.INDICES:
-        raise ValueError(f"row splits are int32 or int64, not {dtype!r}")
-    return lengths if lengths.dtype == dtype else ops.Cast.apply(lengths, dtype)
+    return RaggedTensor._as_values(data, dtype)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from headrace import errors
+from headrace import errors, ops
 from headrace.graph import static
 from headrace.graph.conversion import convert_to_tensor, to_tensor
 from headrace.graph.specs import TensorSpec, TypeSpec
@@ -92,6 +92,26 @@ class SparseTensor(CompositeTensor):
         changed.values = to_tensor(new_values)
         changed.values.shape.assert_is_compatible_with([self.indices.shape[0]])
         return changed
+
+    def apply_op(self, op: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        if op is ops.Rank:
+            return ops.Size.apply(self.dense_shape, **keywords)
+        if op not in (ops.Shape, ops.Size):
+            return super().apply_op(op, arguments, keywords)
+        sizes = self.dense_shape if op is ops.Shape else ops.Prod.apply(self.dense_shape, 0)
+        return ops.Cast.apply(sizes, keywords.get("out_type") or dtypes.int32)
+
+    def __mul__(self, factor: Any) -> SparseTensor:
+        return self.with_values(self.values * self._scalar(factor))
+
+    def __truediv__(self, divisor: Any) -> SparseTensor:
+        return self.with_values(self.values / self._scalar(divisor))
+
+    def _scalar(self, operand: Any) -> Tensor:
+        scalar = to_tensor(operand, self.dtype)
+        if scalar.shape.rank != 0:
+            raise TypeError("a SparseTensor can be multiplied or divided only by a scalar")
+        return scalar
 
     def eval(self, feed_dict: Any = None, session: Any = None) -> SparseTensorValue:
         """The value, from the given Session or the default one."""

@@ -11,8 +11,6 @@ from headrace.values import dtypes
 from headrace.values.strings import Strings
 from headrace.values.workers import Workers
 
-__all__ = ["DecodeCompressed"]
-
 _KINDS = ("", "ZLIB", "GZIP", "ZSTD")
 _WORTH_STARTING_THREADS = 1 << 18
 

@@ -12,8 +12,6 @@ from headrace.kernels import _utf8
 from headrace.values import dtypes
 from headrace.values.strings import Strings
 
-__all__ = ["StringLength"]
-
 UNITS = ("BYTE", "UTF8_CHAR")
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from headrace.errors import InvalidArgumentError
@@ -12,13 +10,11 @@ from headrace.graph.batching import PerItem
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
-from headrace.ops.chunkwise import in_shapes, item_shapes
+from headrace.ops.chunkwise import all_items, in_shapes, item_shapes, like
 from headrace.values import arrays, dtypes
-from headrace.values.columns import Column, Listed, Stacked, Varying, splits_of
+from headrace.values.columns import Column, Listed, Varying, splits_of
 from headrace.values.dtypes import DType
 from headrace.values.strings import Strings
-
-__all__ = ["DecodePaddedRaw", "DecodeRaw"]
 
 _PADDED_TYPES = (*dtypes.SIGNED, dtypes.uint8, dtypes.uint16, *dtypes.FLOATS)
 _RAW_TYPES = (*_PADDED_TYPES, *dtypes.COMPLEX, dtypes.bool)
@@ -47,12 +43,11 @@ class DecodeRaw(Op):
     def batch(self, column: Column) -> Column | None:
         if type(column) is Listed:
             return None
-        strings: Any = column.flat if type(column) is Varying else column.stacked()
+        strings = all_items(column)
         # An element without strings has a last axis of 0, however long the others' are.
         all_filled = type(column) is not Varying or column.lengths.all()
         if all_filled and _first_of_other_length(strings) is None:
-            numbers = self._decode_even(strings)
-            return Varying(numbers, column.splits) if type(column) is Varying else Stacked(numbers)
+            return like(column, self._decode_even(strings))
         return self._decode_uneven(strings.reshape(-1), item_shapes(column))
 
     def _decode_even(self, strings: Strings) -> np.ndarray:

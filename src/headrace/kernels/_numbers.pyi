@@ -1,0 +1,5 @@
+from numpy import ndarray
+
+def parse(
+    data: ndarray, starts: ndarray, lengths: ndarray, out: ndarray, skip_empty: bool
+) -> int: ...

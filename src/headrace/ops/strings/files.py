@@ -1,0 +1,51 @@
+"""Whole files as strings."""
+
+from __future__ import annotations
+
+import os
+
+from headrace.graph.op import Effect, Op, Spec
+from headrace.graph.signature import In, Out
+from headrace.graph.tensor import Tensor
+from headrace.values import dtypes
+from headrace.values.shapes import SCALAR
+from headrace.values.strings import Strings
+
+
+def _scalar(strings: Strings, name: str) -> bytes:
+    if strings.ndim:
+        raise ValueError(f"{name} must be a scalar, but its shape is {strings.shape}")
+    return strings.item()
+
+
+class ReadFile(Op):
+    """All the bytes of a file."""
+
+    filename = In(dtypes.string)
+    contents = Out()
+    effects = Effect.READS
+
+    def infer(self, filename: Tensor) -> Spec:
+        return dtypes.string, SCALAR.merge_with(filename.shape)
+
+    def compute(self, filename: Strings) -> Strings:
+        from headrace.records import read_file
+
+        return read_file(os.fsdecode(_scalar(filename, "filename")))
+
+
+class WriteFile(Op):
+    """Writes a file, and the folders that lead to it. A failure leaves any earlier file as it was."""
+
+    filename = In(dtypes.string)
+    contents = In(dtypes.string)
+    effects = Effect.STATE
+
+    def compute(self, filename: Strings, contents: Strings) -> None:
+        from headrace.records import files
+
+        path, data = os.fsdecode(_scalar(filename, "filename")), _scalar(contents, "contents")
+        if folder := os.path.dirname(path):
+            files.makedirs(folder)
+        with files.replacing(path) as file:
+            file.write(data)
