@@ -49,8 +49,12 @@ def to_tensor(data: Any, dtype: DType | None = None, scope: Scope | None = None)
     scope = scope or Scope.ambient()
     if isinstance(data, TensorShape):
         data, dtype = data.known(), dtype or dtypes.int32
-    if first_tensor(data) is not None:
-        return find_op("Pack")(scope, data).output
+    if (leader := first_tensor(data)) is not None:
+        items = [
+            to_tensor(item, leader.dtype, Scope()) if first_tensor(item) is None else item
+            for item in data
+        ]
+        return find_op("Pack")(scope, items).output
     value = literals.to_value(data, dtype)
     return Tensor.of(value) if scope.graph is None else find_op("Const")(scope, value).output
 
@@ -78,7 +82,15 @@ def convert_to_tensor(
     if dtype is None:
         return to_preferred(value, dtype_hint and dtypes.as_dtype(dtype_hint), scope)
     dtype = dtypes.as_dtype(dtype)
-    tensor = to_tensor(value, dtype, scope)
+    tensor = to_tensor(value if isinstance(value, Tensor) else _cast(value, dtype), dtype, scope)
     if tensor.dtype is not dtype:
         raise ValueError(f"expected a tensor of dtype {dtype.name}, but got {tensor.dtype.name}")
     return tensor
+
+
+def _cast(data: Any, dtype: DType) -> Any:
+    """Nested lists with each tensor in them cast, as TensorFlow does before it stacks them."""
+    if isinstance(data, list | tuple) and first_tensor(data) is not None:
+        return [_cast(item, dtype) for item in data]
+    other = isinstance(data, Tensor) and data.dtype is not dtype
+    return find_op("Cast").apply(data, dtype) if other else data

@@ -77,7 +77,7 @@ class Range(Op):
 
     def compute(self, *bounds: Value) -> Value:
         start, limit, delta = (bound.reshape(()) for bound in bounds)
-        return start + np.arange(_lengths(start, limit, delta)).astype(start.dtype) * delta
+        return start + np.arange(int(_lengths(start, limit, delta))).astype(start.dtype) * delta
 
     def batch(self, *bounds: Column) -> Column | None:
         wholes: list[Any] = [bound.stacked() for bound in bounds]

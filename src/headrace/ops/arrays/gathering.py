@@ -82,7 +82,7 @@ class GatherV2(Op):
         return _picked_rows(params, indices, _rows_at) if at == 0 else None
 
 
-def _gathered(params: Value, indices: np.ndarray, axis: int, paired: int) -> Value:
+def _gathered(params: Value, indices: Value, axis: int, paired: int) -> Value:
     if params.shape[:paired] != indices.shape[:paired]:
         raise ValueError(f"the batch axes of {params.shape} and {indices.shape} differ")
     check_indices(indices, params.shape[axis])
@@ -95,7 +95,7 @@ def _gathered(params: Value, indices: np.ndarray, axis: int, paired: int) -> Val
     return arrays.rearranged(lambda array: np.moveaxis(array, skipped, range(paired, axis)), picked)
 
 
-def _taken(array: np.ndarray, indices: np.ndarray, axis: int) -> np.ndarray:
+def _taken(array: Value, indices: np.ndarray, axis: int) -> np.ndarray:
     # `take` is the faster, but it first copies all of an array that is not contiguous.
     if array.flags.c_contiguous and array.dtype != object:
         return array.take(indices, axis)
@@ -151,7 +151,7 @@ class GatherNd(Op):
         return _picked_rows(params, indices, _cells_at)
 
 
-def _gathered_nd(params: Value, indices: np.ndarray, paired: int) -> Value:
+def _gathered_nd(params: Value, indices: Value, paired: int) -> Value:
     if indices.ndim <= paired or params.shape[:paired] != indices.shape[:paired]:
         raise ValueError(f"indices of shape {indices.shape} do not fit the shape {params.shape}")
     *outer, depth = indices.shape

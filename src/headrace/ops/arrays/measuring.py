@@ -102,7 +102,7 @@ class EnsureShape(Op):
 
     def batch(self, input: Column) -> Column | None:
         if type(input) is Varying:
-            checked = [input.lengths.argmin(), input.lengths.argmax()]
+            checked = [int(input.lengths.argmin()), int(input.lengths.argmax())]
         elif type(input) is Stacked:
             checked = [0]
         else:

@@ -79,12 +79,10 @@ class _Bound(Op, abstract=True):
 
     def batch(self, sorted_inputs: Column, values: Column) -> Column | None:
         if Varying not in (type(sorted_inputs), type(values)):
-            wholes = sorted_inputs.stacked(), values.stacked()
-            return (
-                None
-                if any(whole is None for whole in wholes)
-                else Stacked(self._in_stacks(*wholes))
-            )
+            wholes: list[Value] = [sorted_inputs.stacked(), values.stacked()]
+            if any(whole is None for whole in wholes):
+                return None
+            return Stacked(self._in_stacks(*wholes))
         if element_rank(sorted_inputs) != 1 or element_rank(values) != 1:
             return None
         runs: Any = runs_of(sorted_inputs)

@@ -52,7 +52,7 @@ class Select(Op):
         return _selected(condition[None], x[None], y[None])[0, ...]
 
     def batch(self, *columns: Column) -> Column | None:
-        wholes = [column.stacked() for column in columns]
+        wholes: list[Value] = [column.stacked() for column in columns]
         if all(whole is not None for whole in wholes):
             return Stacked(_selected(*wholes))
         if (rows := common_rows(columns)) is None:

@@ -33,7 +33,7 @@ class Window(NamedTuple):
     @classmethod
     def of_slice(cls, key: slice, size: Any) -> Window:
         """Python's rules for a slice, in which the size and the bounds may be arrays."""
-        step = key.step
+        step = key.step or 1
         low, high = (0, size) if step > 0 else (-1, size - 1)
 
         def clamped(bound: Any, default: Any) -> Any:
@@ -63,6 +63,10 @@ class Window(NamedTuple):
         """Whether a settled window is the same for all elements."""
         return type(self.start) is int and type(self.length) is int
 
+    def for_rows(self, counts: np.ndarray) -> Window:
+        """A settled window of one length, with its start repeated for each row of an element."""
+        return self if self.is_fixed else self._replace(start=np.repeat(self.start, counts))
+
     def as_slice(self) -> slice:
         """A fixed window as a slice."""
         stop = self.start + self.length * self.step
@@ -88,15 +92,15 @@ def cut(column: Any, windows: Sequence[Window]) -> Column | None:
     if type(column) is not Varying and all(type(window.length) is int for window in windows):
         return Stacked(_boxes(column.stacked(), windows))
     first, *later = windows
-    if not all(window.is_fixed for window in later):
+    if any(type(window.length) is not int for window in later):
         return None
-    within_rows = (ALL, *[window.as_slice() for window in later])
-    if type(column) is Shared:
-        flat, offsets = column.value[within_rows], np.zeros(column.count, np.int64)
+    if type(column) is Shared and all(window.is_fixed for window in later):
+        flat, offsets = _boxes(column.value, later), np.zeros(column.count, np.int64)
     else:
         rows, splits = column.rows()
-        flat, offsets = rows[within_rows], splits[:-1]
-        if first.step == 1 and (first.length == np.diff(splits)).all():
+        sizes = np.diff(splits)
+        flat, offsets = _boxes(rows, [window.for_rows(sizes) for window in later]), splits[:-1]
+        if first.step == 1 and (first.length == sizes).all():
             return Varying(flat, splits)
     starts, lengths = offsets + first.start, np.zeros_like(offsets) + first.length
     if first.step == 1:
