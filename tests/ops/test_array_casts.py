@@ -59,6 +59,15 @@ def test_overflow_does_not_depend_on_the_chunk(dtype, lengths):
     assert check_rules(lambda x: tf.cast(x, dtype), floats)
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_flipped_and_transposed_images_come_out_contiguous(dtype):
+    planes = np.arange(60, dtype=np.uint8).reshape(3, 4, 5)
+    image = tf.cast(tf.transpose(planes, [1, 2, 0])[:, ::-1], dtype).numpy()
+    assert image.flags.carray
+    expected = planes.transpose(1, 2, 0)[:, ::-1].astype(dtype)
+    np.testing.assert_array_equal(image, expected, strict=True)
+
+
 def test_slicing_and_reshaping_a_chunk_copies_nothing():
     records = np.zeros((5, 13), np.uint8)
     pixels = Stacked(records[:, 1:])

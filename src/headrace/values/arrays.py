@@ -51,6 +51,8 @@ def rearranged(move: Callable[..., Any], *values: Value) -> Value:
 
 def concatenate(values: Sequence[Value], axis: int = 0) -> Value:
     """`np.concatenate` on any dtype."""
+    if type(values[0]) is np.ndarray:
+        return np.concatenate(values, axis)
     return rearranged(lambda *arrays: np.concatenate(arrays, axis), *values)
 
 
@@ -85,10 +87,23 @@ def is_frozen(data: Any) -> bool:
     return type(data) is np.ndarray and data.dtype.kind in "biufc" and not data.flags.writeable
 
 
+def copied(array: np.ndarray, dtype: np.dtype | None = None) -> np.ndarray:
+    """A C-contiguous copy, in the same dtype or another."""
+    out = np.empty(array.shape, array.dtype if dtype is None else dtype)
+    channels = array.shape[-1] if array.ndim > 2 else 0
+    if 1 < channels <= 4 and array.strides[-2] != channels * array.strides[-1]:
+        # A flipped or transposed image. NumPy would start its inner loop anew for each pixel.
+        for channel in range(channels):
+            out[..., channel] = array[..., channel]
+    else:
+        out[...] = array
+    return out
+
+
 def handed_out(value: Value) -> Any:
     """The value as an array for the user: C-contiguous, aligned and writable."""
     if type(value) is np.ndarray:
-        return value if value.flags.carray else value.copy()
+        return value if value.flags.carray else copied(value)
     return value.to_numpy() if type(value) is Strings else value
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from headrace.kernels import _halves
-from headrace.values import dtypes
+from headrace.values import arrays, dtypes
 from headrace.values.columns import places_in_rows, splits_of
 from headrace.values.dtypes import DType
 
@@ -22,7 +22,7 @@ def converted(array: np.ndarray, dtype: DType, sizes: np.ndarray) -> np.ndarray:
         array = array.astype(np.float32, copy=False)  # TensorFlow rounds twice.
     if source.is_floating and dtype.is_integer and not _fits(array, dtype):
         return _overflowed(array, source, dtype, sizes)
-    return array.astype(dtype.numpy, order="C", copy=False)
+    return array if array.dtype == dtype.numpy else arrays.copied(array, dtype.numpy)
 
 
 def _widened(halves: np.ndarray) -> np.ndarray:
