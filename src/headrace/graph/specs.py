@@ -33,7 +33,11 @@ class TypeSpec(ABC):
 
     @abstractmethod
     def to_numpy(self, components: list[Any]) -> Any:
-        """The leaf as `Session.run` and `as_numpy_iterator` give it, from NumPy components."""
+        """The leaf as `Session.run` gives it, from NumPy components."""
+
+    def to_array(self, components: list[Any]) -> Any:
+        """The leaf as `as_numpy_iterator` gives it: one array, from NumPy components."""
+        return self.to_numpy(components)
 
     @abstractmethod
     def joined_with(self, other: Any) -> TypeSpec:

@@ -12,8 +12,7 @@ from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
 from headrace.ops.chunkwise import Chunkwise, padded_rows, row_maxima, rows_of
-from headrace.values import arrays, dtypes
-from headrace.values.arrays import Value
+from headrace.values import dtypes
 from headrace.values.columns import Column, Stacked, places_in_rows, splits_of, varying
 from headrace.values.shapes import UNKNOWN, TensorShape
 
@@ -102,24 +101,12 @@ class RaggedToDense(Chunkwise):
         if (shapes[:, 1:] != shapes[0, 1:]).any():
             return None
         sizes = shapes[0].tolist()
-        dense = _resized_items(rows_of(values, "values")[0], sizes[len(levels) + 1 :], filler)
+        dense, _ = rows_of(values, "values")
+        if sizes[len(levels) + 1 :] != list(dense.shape[1:]):
+            raise ValueError(f"shape {sizes} must end in {list(dense.shape[1:])}, as the values do")
         for depth in range(len(levels), 0, -1):
             lengths, _ = rows_of(levels[depth - 1], "row lengths")
             dense = padded_rows(dense, lengths, sizes[depth], filler)
         if np.array_equal(shapes[:, 0], bounds[:, 0]):
             return varying(dense, splits_of(bounds[:, 0]))
         return Stacked(padded_rows(dense, bounds[:, 0], sizes[0], filler))
-
-
-def _resized_items(flat: Value, item_shape: list[int], filler: Value) -> Value:
-    """The flat values with their own axes cut or filled up."""
-    if list(flat.shape[1:]) == item_shape:
-        return flat
-    kept = (slice(None), *map(slice, np.minimum(flat.shape[1:], item_shape)))
-
-    def resize(items: np.ndarray, fill: np.ndarray) -> np.ndarray:
-        resized = np.full((len(items), *item_shape), fill)
-        resized[kept] = items[kept]
-        return resized
-
-    return arrays.rearranged(resize, flat, filler)

@@ -94,6 +94,9 @@ class RaggedTensorSpec(TypeSpec):
             result = RaggedTensorValue(result, splits_of(lengths).astype(lengths.dtype, copy=False))
         return result
 
+    def to_array(self, components: list[Any]) -> np.ndarray:
+        return self.to_numpy(components).to_array() if self.ragged_rank else components[0]
+
     def joined_with(self, other: Any) -> RaggedTensorSpec:
         if not self._is_like(other):
             raise TypeError(f"{self} and {other} are of different types")

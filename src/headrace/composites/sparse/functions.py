@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 from headrace import ops
@@ -64,20 +63,10 @@ def reshape(sp_input: Any, shape: Any, name: str | None = None) -> SparseTensor:
     """The same values in another shape, of which one size may be -1."""
     sparse = SparseTensor.from_value(sp_input)
     shape = ops.Cast.apply(to_preferred(shape, dtypes.int64), dtypes.int64)
-    if shape.known is not None:
-        _check_reshape(sparse.shape.num_elements(), shape.known.ravel().tolist())
     indices, dense_shape = SparseReshape.apply(sparse.indices, sparse.dense_shape, shape, name=name)
     reshaped = SparseTensor(indices, sparse.values, dense_shape)
     reshaped.set_shape(static.shape_in(shape))
     return reshaped
-
-
-def _check_reshape(count: int | None, sizes: list[int]) -> None:
-    if sizes.count(-1) > 1:
-        raise ValueError(f"at most one size may be -1, but the shape is {sizes}")
-    rest = abs(math.prod(sizes))
-    if count is not None and (count % max(rest, 1) if -1 in sizes else count != rest):
-        raise ValueError(f"cannot reshape {count} values to {sizes}")
 
 
 def to_indicator(sp_input: Any, vocab_size: Any, name: str | None = None) -> Tensor:

@@ -164,6 +164,12 @@ class SparseTensorSpec(TypeSpec):
     def to_numpy(self, components: list[Any]) -> SparseTensorValue:
         return SparseTensorValue(*components)
 
+    def to_array(self, components: list[Any]) -> np.ndarray:
+        indices, values, shape = components
+        dense = np.full(shape, b"" if self.dtype is dtypes.string else 0, values.dtype)
+        dense[tuple(indices.T)] = values
+        return dense
+
     def joined_with(self, other: Any) -> SparseTensorSpec:
         if not isinstance(other, SparseTensorSpec) or other.dtype is not self.dtype:
             raise TypeError(f"{self} and {other} are of different types")

@@ -101,7 +101,7 @@ def element_maker(layout: Layout, numpy: bool) -> Callable[[Chunk], Iterator[Any
     def leaf_getter(spec: Any, at: slice) -> Callable[[tuple[Any, ...]], Any]:
         if isinstance(spec, TensorSpec):
             return itemgetter(at.start)
-        build = spec.to_numpy if numpy else spec.from_components
+        build = spec.to_array if numpy else spec.from_components
         return lambda row: build(list(row[at]))
 
     pack = _packer(layout.with_leaves(leaf_getter(*leaf) for leaf in layout.leaves))

@@ -42,11 +42,10 @@ def for_row(line: bytes, delimiter: bytes, columns: int, bad_number: bytes) -> s
 
 def _other_delimiter(line: bytes, delimiter: bytes, columns: int) -> bytes | None:
     unquoted = re.sub(rb'"[^"]*"', b"", line)
-    for other in _DELIMITERS:
-        if other != delimiter and unquoted.count(other) >= max(columns - 1, 1):
-            if other == b";" or unquoted.count(delimiter) < columns - 1:
-                return other
-    return None
+    too_few = unquoted.count(delimiter) < columns - 1
+    # Where semicolons part the fields, decimal commas can pass for enough delimiters.
+    suspects = [each for each in _DELIMITERS if each != delimiter and (too_few or each == b";")]
+    return next((each for each in suspects if unquoted.count(each) >= max(columns - 1, 1)), None)
 
 
 def _for_number(line: bytes, delimiter: bytes, field: bytes) -> str:

@@ -103,7 +103,7 @@ def _byte_range(strings: Strings, pos: np.ndarray, length: np.ndarray) -> tuple[
 
 
 def _char_range(strings: Strings, pos: np.ndarray, length: np.ndarray) -> tuple[Any, Any]:
-    """The same for characters, where a negative length gives nothing, and is an error at the end."""
+    """The same in characters. A negative length gives nothing, and fails if pos is negative."""
     first, kept = np.empty_like(pos), np.empty_like(pos)
     _utf8.skip_chars(*strings.spans(), pos, first)
     skipped = np.maximum(first, 0)

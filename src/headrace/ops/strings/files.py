@@ -35,7 +35,7 @@ class ReadFile(Op):
 
 
 class WriteFile(Op):
-    """Writes a file, and the folders that lead to it. A failure leaves any earlier file as it was."""
+    """Writes a file, and the folders that lead to it. A failure leaves an earlier file intact."""
 
     filename = In(dtypes.string)
     contents = In(dtypes.string)

@@ -15,7 +15,7 @@ from headrace.ops.chunkwise import Chunkwise, all_items, item_shapes, like, row_
 from headrace.values import dtypes
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, places_in_rows, splits_of, varying
-from headrace.values.shapes import VECTOR
+from headrace.values.shapes import VECTOR, of_rank
 from headrace.values.strings import Strings
 
 WHITESPACE = b" \t\n\v\f\r"
@@ -36,7 +36,7 @@ class Splitter(Chunkwise, abstract=True):
     def infer(self, strings: Tensor, *settings: Tensor) -> list[Spec]:
         for setting in settings:
             setting.shape.assert_has_rank(0)
-        return [(self.piece_dtype, VECTOR), (dtypes.int64, strings.shape)]
+        return [(self.piece_dtype, VECTOR), (dtypes.int64, of_rank(strings.shape.rank))]
 
     def compute_chunk(self, column: Column, *settings: Column) -> list[Column] | None:
         if (values := uniform_values(settings)) is None:
