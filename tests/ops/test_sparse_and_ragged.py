@@ -17,6 +17,8 @@ RAGGED_FUNCTIONS = {
     "sparse": lambda x: Ragged.from_sparse(tf.identity(x.to_sparse())),
     "shape": lambda x: (x.bounding_shape(), tf.size(x)),
     "rows_of_one_width": lambda x: x.to_tensor(-1, shape=[None, 2]),
+    "own_widths": lambda x: (x.to_tensor(-1), tf.sparse.to_dense(x.to_sparse())),
+    "own_widths_cut": lambda x: tf.as_string(x)[..., None].to_tensor("?", shape=[1, None, 1]),
     "fixed_shape": lambda x: Ragged.from_tensor(x.to_tensor(shape=[2, 4]), padding=0),
     "strings": lambda x: tf.strings.bytes_split(tf.as_string(x * 7)).to_tensor("?", shape=[2] * 3),
     "slices": lambda x: (x[1:], x[:, 1:], x[:, ::-1]),

@@ -1,4 +1,5 @@
 import pickle
+import random
 
 import numpy as np
 import pytest
@@ -57,6 +58,34 @@ def test_changing_case_keeps_what_follows_a_nul():
 def test_rewrite_that_would_be_ignored_is_refused(rewrite):
     with pytest.raises(tf.errors.InvalidArgumentError, match="in the rewrite"):
         tf.strings.regex_replace("a", "(a)", rewrite)
+
+
+def test_plain_patterns_match_as_in_re2():
+    rng = random.Random(0)
+    atoms = [
+        *"aé -]^+",
+        r"\s",
+        r"\W",
+        r"\.",
+        r"\\",
+        "[^a]",
+        r"[^\w\s]",
+        "[a-é]",
+        r"[\d-a]",
+        "[^]a]",
+    ]
+    texts = ["".join(rng.choices("aé -].\\1\n\xa0\x1c٣", k=12)) for _ in range(15)]
+
+    def replaced(pattern):
+        try:
+            return tf.strings.regex_replace(texts, pattern, r"<\0\\1>").numpy().tolist()
+        except tf.errors.InvalidArgumentError:
+            return None
+
+    for _ in range(200):
+        pattern = "".join(rng.choices(atoms, k=rng.randint(1, 3)))
+        # No pattern with a group that does not capture counts as plain.
+        assert replaced(pattern) == replaced(f"(?:{pattern})"), pattern
 
 
 def test_other_encodings_are_refused():

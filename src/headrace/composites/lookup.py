@@ -100,7 +100,7 @@ class TextFileInitializer:
             )
         try:
             if not lines.lengths.all():
-                raise errors.InvalidArgumentError("it is empty").at_row(lines.lengths.argmin())
+                raise errors.InvalidArgumentError("it is empty").at_row(int(lines.lengths.argmin()))
             return tuple(self._part(lines, *part) for part in self._parts)
         except errors.InvalidArgumentError as error:
             place = f"{self._path}, line {(error.row or 0) + 1}"
@@ -159,7 +159,8 @@ class StaticHashTable(_Lookup):
         self.name = name or "hash_table"
         default = convert_to_tensor(default_value, self.value_dtype)
         default.shape.assert_has_rank(0)
-        self._table = Table(*initializer.contents(), arrays.frozen(_value_of(default)))
+        keys, values = initializer.contents()
+        self._table = Table(keys, values, arrays.frozen(_value_of(default)))
 
     @property
     def default_value(self) -> Tensor:

@@ -11,8 +11,9 @@ from headrace.graph import static
 from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
-from headrace.ops.chunkwise import Chunkwise, padded_rows, row_maxima, rows_of
-from headrace.values import dtypes
+from headrace.ops.chunkwise import Chunkwise, in_shapes, padded_rows, row_ids, row_maxima, rows_of
+from headrace.values import arrays, dtypes
+from headrace.values.arrays import Value
 from headrace.values.columns import Column, Stacked, places_in_rows, splits_of, varying
 from headrace.values.shapes import UNKNOWN, TensorShape
 
@@ -98,15 +99,33 @@ class RaggedToDense(Chunkwise):
         if asked.ndim and asked.shape != bounds.shape[1:]:
             raise ValueError(f"shape {asked.tolist()} must have {bounds.shape[1]} sizes")
         shapes = np.where(asked < 0, bounds, asked)
-        if (shapes[:, 1:] != shapes[0, 1:]).any():
-            return None
-        sizes = shapes[0].tolist()
         dense, _ = rows_of(values, "values")
-        if sizes[len(levels) + 1 :] != list(dense.shape[1:]):
-            raise ValueError(f"shape {sizes} must end in {list(dense.shape[1:])}, as the values do")
+        if (shapes[:, len(levels) + 1 :] != dense.shape[1:]).any():
+            raise ValueError(f"the shape must end in {list(dense.shape[1:])}, as the values do")
+        all_lengths = [bounds[:, 0], *[rows_of(level, "row lengths")[0] for level in levels]]
+        if (shapes[:, 1:] != shapes[0, 1:]).any():
+            return in_shapes(_scattered(dense, filler, all_lengths, shapes), shapes)
         for depth in range(len(levels), 0, -1):
-            lengths, _ = rows_of(levels[depth - 1], "row lengths")
-            dense = padded_rows(dense, lengths, sizes[depth], filler)
+            dense = padded_rows(dense, all_lengths[depth], int(shapes[0, depth]), filler)
         if np.array_equal(shapes[:, 0], bounds[:, 0]):
             return varying(dense, splits_of(bounds[:, 0]))
-        return Stacked(padded_rows(dense, bounds[:, 0], sizes[0], filler))
+        return Stacked(padded_rows(dense, bounds[:, 0], int(shapes[0, 0]), filler))
+
+
+def _scattered(flat: Value, filler: Value, levels: list[np.ndarray], shapes: np.ndarray) -> Value:
+    """The dense forms of elements that differ in width, end to end in one vector."""
+    owners = np.arange(len(shapes))
+    places, fitting = np.zeros_like(owners), np.ones(len(owners), bool)
+    for depth, lengths in enumerate(levels):
+        rows, within = row_ids(lengths), places_in_rows(splits_of(lengths))
+        owners = owners[rows]
+        widths = shapes[owners, depth]
+        places, fitting = places[rows] * widths + within, fitting[rows] & (within < widths)
+    starts = splits_of(shapes[:, : len(levels)].prod(axis=1))
+
+    def scatter(items: np.ndarray, fill: np.ndarray) -> np.ndarray:
+        dense = np.full((starts[-1], *items.shape[1:]), fill)
+        dense[(starts[owners] + places)[fitting]] = items[fitting]
+        return dense.ravel()
+
+    return arrays.rearranged(scatter, flat, filler)

@@ -10,7 +10,7 @@ from headrace.graph import static
 from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
-from headrace.ops.chunkwise import Chunkwise, in_shapes, row_ids, rows_of, scalars_of
+from headrace.ops.chunkwise import Chunkwise, all_items, in_shapes, row_ids, rows_of, scalars_of
 from headrace.values import arrays, dtypes
 from headrace.values.columns import Column, Stacked, splits_of, varying
 
@@ -58,7 +58,7 @@ class SparseToDense(Chunkwise):
         shapes, fillers = _shapes_of(shape, "output_shape"), scalars_of(default, "default_value")
         if shapes is None:
             return None
-        flat, splits = indices.rows() or (indices.stacked(), np.arange(indices.count + 1))
+        flat, splits = indices.rows() or (all_items(indices), np.arange(indices.count + 1))
         counts, sizes = np.diff(splits), shapes.prod(axis=1)
         places = _offsets(flat[:, None] if flat.ndim == 1 else flat, counts, shapes)
         places += np.repeat(splits_of(sizes)[:-1], counts)
@@ -67,7 +67,7 @@ class SparseToDense(Chunkwise):
                 f"index {flat[late[0] + 1].tolist()} is repeated or out of order: "
                 "sparse.reorder sorts the indices"
             )
-        items, item_splits = values.rows() or (values.stacked()[row_ids(counts)], splits)
+        items, item_splits = values.rows() or (all_items(values)[row_ids(counts)], splits)
         if items.ndim != 1 or not np.array_equal(item_splits, splits):
             raise ValueError("sparse_values must be a scalar, or have one value for each index")
         if self.validate_indices and len(items) == sizes.sum():

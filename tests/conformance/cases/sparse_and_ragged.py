@@ -190,6 +190,7 @@ def case_ragged_array_functions(tf, tmp):
             *[tf.gather(nested, indices) for indices in (2, [2, 0, 0])],
             tf.gather(tf.range(10) * 2, rows),
             tf.expand_dims(rows, -1),
+            *[tf.stack([rows, rows[:, 1:]], axis) for axis in (0, 1)],
             *[tf.size(nested), tf.rank(nested), tf.shape(rows)[0], tf.shape(pairs(tf))[2]],
         ]
     )

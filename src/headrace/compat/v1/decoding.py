@@ -58,4 +58,4 @@ def string_split(
     """A vector of strings, cut at each byte that is in `sep`: a space unless given."""
     sep = either(sep, delimiter, "sep", "delimiter")
     cut = SplitAtBytes.apply(source, " " if sep is None else sep, skip_empty=skip_empty, name=name)
-    return as_result_type(RaggedTensor.from_row_lengths(*cut, validate=False), result_type)
+    return as_result_type(RaggedTensor.from_row_lengths(cut.pieces, cut.counts), result_type)

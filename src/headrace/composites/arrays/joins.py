@@ -8,7 +8,7 @@ from typing import Any
 from headrace import ops
 from headrace.graph.conversion import first_tensor, to_tensor
 from headrace.graph.scope import Scope
-from headrace.graph.tensor import Tensor
+from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.ops.arrays.common import axis_in
 
 
@@ -23,6 +23,8 @@ def concat(values: Any, axis: Any, name: str | None = "concat") -> Tensor:
 
 def stack(values: Any, axis: int = 0, name: str | None = "stack") -> Tensor:
     """Tensors of one shape, stacked along a new axis."""
+    if isinstance(values, list | tuple) and any(isinstance(x, CompositeTensor) for x in values):
+        return ops.Pack.apply(values, axis=axis, name=name)
     if axis == 0 and (isinstance(values, Tensor) or first_tensor(values) is None):
         return to_tensor(values, scope=Scope.ambient(name))
     values = list(values)

@@ -126,6 +126,13 @@ def _concat(op: Any, arguments: Arguments, keywords: Keywords) -> RaggedTensor:
     return RaggedTensor(gathered(joined, in_turn).values, totals)
 
 
+def _stack(op: Any, arguments: Arguments, keywords: Keywords) -> RaggedTensor:
+    (parts,) = arguments
+    leader = next(part for part in parts if isinstance(part, RaggedTensor))
+    axis = _fixed_axis(keywords.get("axis", 0), leader, added=1)
+    return ops.ConcatV2.apply([ops.ExpandDims.apply(part, axis) for part in parts], axis)
+
+
 def _reduce(op: Any, arguments: Arguments, keywords: Keywords) -> Any:
     ragged, axis = arguments
     if op is ops.Mean:
@@ -176,6 +183,7 @@ _HANDLERS: dict[Any, Callable[[Any, Arguments, Keywords], Any]] = {
     ops.ExpandDims: _expand_dims,
     ops.GatherV2: _gather,
     ops.Identity: _each_item,
+    ops.Pack: _stack,
     ops.Rank: _rank,
     ops.Shape: _shape,
     ops.Size: _size,

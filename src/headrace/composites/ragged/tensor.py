@@ -179,7 +179,7 @@ class RaggedTensor(Rows):
     __xor__, __rxor__ = _both_ways(operator.xor)
     __lt__, __gt__ = _both_ways(operator.lt)
     __le__, __ge__ = _both_ways(operator.le)
-    __neg__, __abs__, __invert__ = map(_method, (operator.neg, abs, operator.invert))
+    __neg__, __abs__, __invert__ = _method(operator.neg), _method(abs), _method(operator.invert)
 
     def __eq__(self, other: Any) -> Any:
         return other is not None and elementwise(operator.eq, [self, other])

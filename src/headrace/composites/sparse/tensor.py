@@ -115,7 +115,8 @@ class SparseTensor(CompositeTensor):
 
     def eval(self, feed_dict: Any = None, session: Any = None) -> SparseTensorValue:
         """The value, from the given Session or the default one."""
-        return self.values.graph.run_in_session(self, feed_dict, session)
+        graph: Any = self.values.graph
+        return graph.run_in_session(self, feed_dict, session)
 
     def __repr__(self) -> str:
         return (

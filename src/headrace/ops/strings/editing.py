@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -45,10 +44,11 @@ class StringStrip(PerString):
 
 class _ChangeCase(PerString, abstract=True):
     encoding = Attr(text, "", ("", "utf-8"))
-    change: ClassVar[Callable[[Any], Any]]
+    method: ClassVar[str]
+    """The name of the method that str and bytes both have."""
 
     def compute(self, strings: Strings) -> Strings:
-        change, data = type(self).change, strings.joined().tobytes()
+        change, data = operator.methodcaller(self.method), strings.joined().tobytes()
         if not self.encoding or data.isascii():
             return Strings.end_to_end(np.frombuffer(change(data), np.uint8), strings.lengths)
         texts = (change(item.decode(errors="replace")) for item in strings.to_bytes())
@@ -58,13 +58,13 @@ class _ChangeCase(PerString, abstract=True):
 class StringLower(_ChangeCase):
     """Each string with its ASCII letters in lower case, or all letters if `encoding` is "utf-8"."""
 
-    change = operator.methodcaller("lower")
+    method = "lower"
 
 
 class StringUpper(_ChangeCase):
     """Each string with its ASCII letters in upper case, or all letters if `encoding` is "utf-8"."""
 
-    change = operator.methodcaller("upper")
+    method = "upper"
 
 
 class Substr(Elementwise):

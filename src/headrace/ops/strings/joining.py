@@ -91,11 +91,11 @@ class ReduceJoin(OverAxes):
         in_turn = stacked.moved(lambda array: array.transpose(outer + inner).ravel())
         return joined_rows(in_turn, counts, self.separator).reshape(shape)
 
-    def batch(self, column: Column, axes: Column) -> Any:
-        named = axes.uniform()
+    def batch(self, column: Column, *settings: Column) -> Any:
+        named = settings[0].uniform()
         vectors = type(column) is Varying and column.flat.ndim == 1
         if not vectors or named is None or self.keeps_rows(1, named):
-            return super().batch(column, axes)
+            return super().batch(column, *settings)
         joined = joined_rows(all_items(column), item_shapes(column)[:, 0], self.separator)
         return Stacked(joined[:, None] if self.keep_dims else joined)
 

@@ -1,9 +1,10 @@
-"""Regular expressions, run by RE2 as in TensorFlow."""
+"""Regular expressions, with RE2's syntax and results as in TensorFlow."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -13,6 +14,13 @@ from headrace.graph.signature import Attr, In
 from headrace.ops.strings.editing import PerString
 from headrace.values import dtypes
 from headrace.values.strings import Strings
+
+_ESCAPE = r"\\[!-/:-@\[-`{-~dDsSwWnt]"
+_CHARACTER = (
+    rf"(?:[^][(){{}}\\.*+?|^$]|{_ESCAPE}|\[(?!\^\])(?:(?!--|&&|~~|\|\|)[^][\\]|{_ESCAPE})+\])"
+)
+_PLAIN_PATTERN = rf"{_CHARACTER}+\+?|\({_CHARACTER}+\+?\)"
+"""Literals and character classes, the last of which may repeat, with or without a group."""
 
 
 @lru_cache(maxsize=128)
@@ -25,6 +33,24 @@ def _compiled(pattern: bytes) -> Any:
         return re2.compile(pattern, options)
     except re2.error as error:
         raise ValueError(f"{pattern!r} is not a valid RE2 pattern: {error}") from None
+
+
+def _in_pythons_engine(pattern: bytes) -> re.Pattern[str] | None:
+    """The pattern, if it is so plain that Python's `re` finds the same matches in linear time.
+
+    RE2's binding takes microseconds for each match, and text is mostly cleaned with such patterns.
+    """
+    with suppress(re.error, UnicodeDecodeError):
+        if re.fullmatch(_PLAIN_PATTERN, pattern.decode()):
+            return re.compile(pattern.decode(), re.ASCII)
+    return None
+
+
+def _plain_texts(items: list[bytes]) -> list[str] | None:
+    r"""The items as text, unless the engines would differ: on invalid UTF-8, and on \v for \s."""
+    with suppress(UnicodeDecodeError):
+        return None if any(b"\v" in item for item in items) else [item.decode() for item in items]
+    return None
 
 
 class RegexFullMatch(PerString):
@@ -49,7 +75,12 @@ class RegexReplace(PerString):
     def compute(self, strings: Strings, pattern: Strings, rewrite: Strings) -> Strings:
         regex = _compiled(pattern.item())
         parts = _rewrite_parts(rewrite.item(), regex.groups)
-        items = [self._replaced(item, regex, parts) for item in strings.to_bytes()]
+        items, plain = strings.to_bytes(), _in_pythons_engine(pattern.item())
+        if plain and (texts := _plain_texts([_as_template(parts), *items])):
+            template, most = texts.pop(0), int(not self.replace_global)
+            items = [plain.sub(template, text, most).encode() for text in texts]
+        else:
+            items = [self._replaced(item, regex, parts) for item in items]
         return Strings.from_bytes(items, strings.shape)
 
     def _replaced(self, item: bytes, regex: Any, parts: list[bytes | int]) -> bytes:
@@ -88,3 +119,11 @@ def _rewrite_parts(rewrite: bytes, groups: int) -> list[bytes | int]:
                 f"{piece!r} in the rewrite is neither a backslash nor one of the {groups} groups"
             )
     return parts
+
+
+def _as_template(parts: list[bytes | int]) -> bytes:
+    """A rewrite as Python's `re` spells it."""
+    return b"".join(
+        rb"\g<%d>" % part if isinstance(part, int) else part.replace(b"\\", rb"\\")
+        for part in parts
+    )
