@@ -77,6 +77,10 @@ class RaggedTensorSpec(TypeSpec):
 
     def to_components(self, value: Any) -> list[Tensor]:
         value = as_ragged_or_dense(value, self.dtype)
+        if isinstance(value, Tensor) and self.ragged_rank:
+            value = RaggedTensor.from_tensor(
+                value, ragged_rank=self.ragged_rank, row_splits_dtype=self.row_splits_dtype
+            )
         levels = levels_of(value)
         if len(levels) != self.ragged_rank:
             raise TypeError(f"expected {self}, but the value has {len(levels)} ragged axes")
