@@ -26,7 +26,7 @@ def _assert_all(
     holds: Tensor, data: Sequence[Any], message: Any, summarize: int | None, name: str | None
 ) -> Any:
     """Assert each element of `holds`. What is false for certain raises while the graph is built."""
-    holds, data = reduce(ops.All, holds), [*([] if message is None else [message]), *data]
+    holds, data = reduce(ops.All, holds), [*nest.flatten([] if message is None else message), *data]
     if not holds.is_eager and holds.known is not None and not holds.known:
         said = " ".join(item for item in data if isinstance(item, str))
         raise errors.InvalidArgumentError(f"assertion failed: {said}")
@@ -132,7 +132,10 @@ def print(
             return _Gap(len(tensors) - 1)
         return leaf
 
-    line = sep.join(str(nest.map_structure(with_gaps, item)) for item in inputs) + end
+    from pprint import pformat
+
+    items = [nest.map_structure(with_gaps, item) for item in inputs]
+    line = sep.join(pformat(item) if nest.is_nested(item) else str(item) for item in items) + end
     pieces = line.split(_Gap.MARK)
     streams = {None: "stderr", sys.stderr: "stderr", sys.stdout: "stdout"}
     return ops.PrintValues.apply(

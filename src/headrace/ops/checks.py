@@ -32,7 +32,7 @@ class Assert(Op):
         if condition.size != 1:
             raise ValueError(f"the condition must be a scalar, but has shape {condition.shape}")
         if not condition:
-            shown = " ".join(_shown(value, self.summarize) for value in data)
+            shown = " ".join(_shown(value, self.summarize, quoted=False) for value in data)
             raise errors.InvalidArgumentError(f"assertion failed: {shown}")
 
     def batch(self, condition: Column, *data: Column) -> Any:
@@ -83,7 +83,8 @@ class PrintValues(Op):
         return []
 
     def compute(self, *inputs: Value) -> None:
-        shown = [_shown(value, self.summarize) for value in inputs]
+        alone = len(inputs) == 1 and not self.texts[0] and not self.texts[1].strip()
+        shown = [_shown(value, self.summarize, quoted=not alone) for value in inputs]
         line = "".join(
             before + value for before, value in zip(self.texts, [*shown, ""], strict=True)
         )
@@ -94,13 +95,13 @@ class PrintValues(Op):
             print(line, end="", file=getattr(sys, self.output_stream), flush=True)
 
 
-def _shown(value: Value, edge: int, depth: int = 0) -> str:
+def _shown(value: Value, edge: int, depth: int = 0, quoted: bool = True) -> str:
     """A value as text, with `edge` items from each end of each axis, or all if that is -1."""
     if value.ndim == 0:
         if type(value) is not Strings:
             return _number(value)
         shown = value.item().decode(errors="backslashreplace")
-        return f'"{shown}"' if depth else shown
+        return f'"{shown}"' if quoted else shown
     count = len(value)
     cut = 0 <= 2 * edge < count
     rows = [*range(edge), None, *range(count - edge, count)] if cut else range(count)

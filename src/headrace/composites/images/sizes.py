@@ -40,7 +40,7 @@ def at_least_zero(size: Any) -> Any:
 
 
 def require(holds: Any, message: str) -> None:
-    """Raise ValueError now if a condition on plain numbers fails, or check a tensor when it runs."""
+    """Raise ValueError now if a plain condition fails, or check a tensor when it runs."""
     if isinstance(holds, Tensor):
         ops.Assert.apply(holds, [message])
     elif not holds:

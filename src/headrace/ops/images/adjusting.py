@@ -65,7 +65,8 @@ class AdjustContrastv2(_PerImage):
     def changed(self, images: np.ndarray, settings: np.ndarray) -> np.ndarray:
         count, height, width, channels = images.shape
         samples = images.astype(np.float32, copy=False)
-        means = _folded_sums(samples.reshape((count, -1, channels))) / np.float32(height * width)
+        sums = _folded_sums(samples.reshape((count, -1, channels)))
+        means = sums * (1 / np.float32(height * width))
         # NumPy is slow to broadcast along an axis as short as that of the channels.
         row_of_means = np.tile(means, width)
         out = samples.reshape((count, height, -1)) - row_of_means

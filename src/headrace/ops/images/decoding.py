@@ -136,7 +136,7 @@ def _fill(picture: Picture, out: np.ndarray) -> None:
 
 
 def _channels() -> Attr[int]:
-    return Attr(integer, 0, (0, 1, 2, 3, 4))
+    return Attr(integer, 0, (0, 1, 3, 4))
 
 
 class DecodeJpeg(_Decoder):

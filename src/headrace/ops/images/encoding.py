@@ -62,7 +62,7 @@ class EncodeJpeg(Op):
 class EncodePng(Op):
     """Each image as a PNG file. `compression` is zlib's level."""
 
-    image = In((dtypes.uint8, dtypes.uint16), group="T", prefer=dtypes.uint8)
+    image = In((dtypes.uint8, dtypes.uint16), group="T")
     compression = Attr(integer, -1, range(-1, 10))
     contents = Out()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from functools import cache
 from types import ModuleType
 from typing import Any
@@ -13,6 +14,7 @@ from headrace.ops.images.picture import Picture, Wishes
 from headrace.values.names import import_extra
 
 _CHANNELS = {"Gray": 1, "CMYK": 4, "YCCK": 4}
+_MARKER = re.compile(rb"\xff[\xc0-\xfe]")
 _START_OF_SCAN, _END_OF_IMAGE, _ADOBE_MARK = b"\xff\xda", b"\xff\xd9", b"\xff\xee\x00\x0eAdobe"
 _DENSITY_UNIT_AT = 13
 
@@ -29,7 +31,10 @@ class Jpeg(Picture):
 
     def __init__(self, data: memoryview, wishes: Wishes) -> None:
         self._data, self._wishes = data, wishes
-        height, width, colours, _ = _simplejpeg().decode_jpeg_header(data, strict=False)
+        try:
+            height, width, colours, _ = _simplejpeg().decode_jpeg_header(data, strict=False)
+        except KeyError:
+            raise ValueError("the header ends early, or states an unusual subsampling") from None
         stored = _CHANNELS.get(colours, 3)
         self.stored_shape = height, width, stored
         channels = self.channels_among(wishes.channels or min(stored, 3), (1, 3))
@@ -58,15 +63,25 @@ class Jpeg(Picture):
             options.update(min_height=len(out), min_width=out.shape[1], min_factor=wishes.ratio)
         try:
             decode(self._data, colours, **options)
-        except ValueError:
+        except ValueError as flaw:
             # Many files in public data sets have flaws that cost no pixels, such as stray bytes.
-            whole = bytes(self._data)
-            if (
-                whole.rfind(_END_OF_IMAGE) < whole.rfind(_START_OF_SCAN)
-                and not wishes.accept_truncated
-            ):
+            header, scans = _header_and_scans(self._data)
+            if _END_OF_IMAGE not in scans and not wishes.accept_truncated:
                 raise ValueError("the file ends early") from None
-            decode(self._data, colours, strict=False, **options)
+            # After a flaw simplejpeg also passes over a fatal error, which leaves rows unwritten.
+            out[-1] = unwritten = np.random.default_rng(0).integers(256, size=out.shape[1:])
+            decode(b"".join([*header, scans]), colours, strict=False, **options)
+            if np.array_equal(out[-1], unwritten):
+                raise flaw
+
+
+def _header_and_scans(data: memoryview) -> tuple[list[bytes], bytes]:
+    """The header's segments without any stray bytes between them, and the rest of the file."""
+    segments, at = [bytes(data[:2])], 2
+    while (marker := _MARKER.search(data, at)) and marker[0] != _START_OF_SCAN:
+        at = marker.end() + int.from_bytes(data[marker.end() : marker.end() + 2])
+        segments.append(bytes(data[marker.start() : at]))
+    return segments, bytes(data[marker.start() :]) if marker else b""
 
 
 def encoded(image: np.ndarray, density_unit: str, **options: Any) -> bytes:
