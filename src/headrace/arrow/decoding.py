@@ -61,7 +61,7 @@ class Decoder:
                 records = records[: error.row]
 
     def _batch(self, records: Strings) -> pa.RecordBatch:
-        parsed = self._parser.parse(records)
+        parsed = self._parser.parse(records, kindless_is_missing=True)
         if self._parser.exhaustive:
             _check_featureless(records, np.flatnonzero(~parsed.present.any(axis=1)))
         if not self.schema:

@@ -61,6 +61,7 @@ cdef class Run:
     cdef uint8_t* states
     cdef list values, splits, step_splits, kept
     cdef object present
+    cdef bint kindless_is_missing
     # The Feature that was read last, and what is wrong with it.
     cdef Outcome outcome
     cdef Entry entry
@@ -221,10 +222,12 @@ cdef class Run:
         self.found = sink.count
         if self.kind != request.kind and self.kind != NO_KIND:
             return WRONG_KIND
+        if self.kind == NO_KIND and (request.layout != FIXED or self.kindless_is_missing):
+            self.scan.states[number] = ABSENT
+            if request.layout == FIXED:
+                return FINE
         if request.layout == FIXED:
             return FINE if sink.count == request.size else WRONG_COUNT
-        if self.kind == NO_KIND:
-            self.scan.states[number] = ABSENT
         self.note_list(number, sink.count // request.size, sink.count)
         return WRONG_COUNT if sink.count % request.size else FINE
 
@@ -319,7 +322,7 @@ cdef class Run:
 
 def parse(
     Requests requests not None, const uint8_t[::1] data, const int64_t[::1] starts,
-    const int64_t[::1] lengths, list defaults not None,
+    const int64_t[::1] lengths, list defaults not None, bint kindless_is_missing=False,
 ):
     """Lists of values, splits and step splits by request, and presence by row and request.
 
@@ -328,6 +331,7 @@ def parse(
     """
     cdef bint is_long = check_spans(data.shape[0], starts, lengths) > WORTH_DROPPING_GIL
     cdef Run run = Run(requests, starts.shape[0])
+    run.kindless_is_missing = kindless_is_missing
     run.prepare(span_of(&data[0], data.shape[0]), defaults)
     if is_long:
         with nogil:

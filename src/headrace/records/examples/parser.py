@@ -83,15 +83,25 @@ class ExampleParser:
     def __reduce__(self) -> tuple[Any, ...]:
         return ExampleParser, (self.requests, self.sequences, self.exhaustive)
 
-    def parse(self, records: Strings, defaults: list[Value | None] | None = None) -> Parsed:
+    def parse(
+        self,
+        records: Strings,
+        defaults: list[Value | None] | None = None,
+        kindless_is_missing: bool = False,
+    ) -> Parsed:
         """Parse the records in flat order. The first bad one raises, with its `row`.
 
         `defaults` has a value or None for each request. A FIXED feature takes it where it is
-        missing, or else zeros or empty strings.
+        missing, or else zeros or empty strings. Where it has no kind it is an error, as in
+        TensorFlow, unless `kindless_is_missing`.
         """
         defaults = defaults or [None] * len(self.requests)
         try:
-            parsed = Parsed(*_example_parse.parse(self._prepared, *records.spans(), defaults))
+            parsed = Parsed(
+                *_example_parse.parse(
+                    self._prepared, *records.spans(), defaults, kindless_is_missing
+                )
+            )
         except _example_parse.Fault as fault:
             cause, row, *details = fault.args
             raise InvalidArgumentError(self._explain(cause, *details)).at_row(row) from None
