@@ -49,6 +49,13 @@ def test_function_of_two_tensors(name, dtype):
         )
 
 
+@pytest.mark.parametrize("shape", [(3,), (1, 1, 3)])
+def test_arithmetic_for_each_channel_of_images(shape):
+    images, means = numbers([20] * 5, 20, 3), np.float32([1, 2, 3]).reshape(shape)
+    results = check_rules(lambda x: (x - means) / means, images)
+    np.testing.assert_array_equal(results[4][0], (images[4] - means) / means)
+
+
 def test_one_zero_divisor_fails_the_chunk():
     assert check_rules(lambda x, y: x // y, np.int32([4, 5, 6]), np.int32([2, 0, 1])) is None
 

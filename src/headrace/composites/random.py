@@ -11,7 +11,7 @@ from headrace.values import dtypes
 from headrace.values.dtypes import FLOATS, INDICES, DType
 
 
-def _seeds(seed: int | None) -> dict[str, int]:
+def _seeds(seed: int | None) -> dict[str, Any]:
     """The attributes for a seed. `seed2` tells a seed of 0 from none."""
     return {} if seed is None else {"seed": seed, "seed2": 1}
 

@@ -98,7 +98,7 @@ def weigh(
     const sample[:, :, ::1] source, const int64_t[:, ::1] indices, const float[:, ::1] weights,
     float[:, :, ::1] out,
 ):
-    """Set `out[i, j]` to the sum over k, in order, of `weights[j, k] * source[i, indices[j, k]]`."""
+    """Set `out[i, j]` to the sum, in order of k, of `weights[j, k] * source[i, indices[j, k]]`."""
     cdef Py_ssize_t i, j, k, at, size = source.shape[2]
     cdef const sample* taken
     cdef float* target

@@ -36,7 +36,7 @@ def _resizer(method: str, antialias: bool) -> Callable[..., Tensor]:
     return plain_resizer(method, half_pixel_centers=True)
 
 
-def plain_resizer(method: str, **grid: bool) -> Callable[..., Tensor]:
+def plain_resizer(method: str, **grid: Any) -> Callable[..., Tensor]:
     """The op for one of the four methods that TensorFlow 1 has too."""
     if method == "area":
         return partial(ops.ResizeArea.apply, align_corners=grid.get("align_corners"))

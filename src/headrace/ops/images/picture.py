@@ -29,7 +29,7 @@ class Picture(ABC):
 
     shape: tuple[int, ...]
     """Height, width and channels. A format with frames has their number in front."""
-    dtype = np.dtype(np.uint8)
+    dtype: np.dtype = np.dtype(np.uint8)
 
     @abstractmethod
     def __init__(self, data: memoryview, wishes: Wishes) -> None: ...

@@ -42,10 +42,11 @@ class AddV2(Binary):
     """x + y. Strings are joined."""
 
     x = y = In((*NUMBERS, dtypes.string), group="T")
+    function = np.add
 
     def compute(self, x: Value, y: Value) -> Value:
         if type(x) is not Strings:
-            return np.add(x, y)
+            return super().compute(x, y)
         lengths = np.asarray(x.lengths + y.lengths)
         pairs = arrays.stack([arrays.broadcast_to(side, lengths.shape) for side in (x, y)], -1)
         return Strings.end_to_end(pairs.joined(), lengths)

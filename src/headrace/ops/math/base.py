@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+import numpy as np
+
 from headrace.graph.batching import Elementwise
 from headrace.graph.op import Spec
 from headrace.graph.signature import In, Out
@@ -14,6 +16,9 @@ from headrace.values.dtypes import COMPLEX, FLOATS, NUMBERS, DType
 from headrace.values.shapes import broadcast_shapes
 
 INEXACT = (*FLOATS, *COMPLEX)
+
+_MOST_CHANNELS = 8
+_WORTH_TILING = 4096
 
 
 class Pointwise(Elementwise, abstract=True):
@@ -45,3 +50,17 @@ class Binary(Pointwise, abstract=True):
 
     x = y = In(NUMBERS, group="T")
     z = Out()
+
+    def compute(self, x: Value, y: Value) -> Value:
+        if not _is_per_channel(x, y):
+            return super().compute(x, y)
+        # NumPy starts its loop anew for each pixel, which costs several times the arithmetic.
+        rows = x.reshape((*x.shape[:-2], -1))
+        return super().compute(rows, np.tile(y.ravel(), x.shape[-2])).reshape(x.shape)
+
+
+def _is_per_channel(x: np.ndarray, y: np.ndarray) -> bool:
+    """Whether `x` is like a large image, and `y` has one number for each of its channels."""
+    if x.size < _WORTH_TILING or x.ndim < max(y.ndim, 3) or not x.flags.c_contiguous:
+        return False
+    return 1 < y.size <= _MOST_CHANNELS and y.size == y.shape[-1] == x.shape[-1]

@@ -93,8 +93,10 @@ class _Equality(Binary, abstract=True):
 
     def compute(self, x: Value, y: Value) -> Value:
         if not self.incompatible_shape_error and not _broadcast(x.shape, y.shape):
-            return super().compute(False, True)
-        return super().compute(*((_equal_strings(x, y), True) if type(x) is Strings else (x, y)))
+            x, y = np.False_, np.True_
+        elif type(x) is Strings:
+            x, y = _equal_strings(x, y), np.True_
+        return super().compute(x, y)
 
     def batch(self, *columns: Column) -> Any:
         shapes = [
@@ -110,8 +112,8 @@ def _broadcast(first: tuple[int, ...], second: tuple[int, ...]) -> bool:
 
 def _equal_strings(x: Strings, y: Strings) -> np.ndarray:
     same = np.empty(np.broadcast_shapes(x.shape, y.shape), bool)
-    left, right = (arrays.broadcast_to(side, same.shape).spans() for side in (x, y))
-    _compare.equal(*left, *right, same.reshape(-1).view(np.uint8))
+    x, y = arrays.broadcast_to(x, same.shape), arrays.broadcast_to(y, same.shape)
+    _compare.equal(*x.spans(), *y.spans(), same.reshape(-1).view(np.uint8))
     return same
 
 

@@ -55,7 +55,8 @@ class _OverRuns(OverAxes, abstract=True):
     def keeps_rows(self, rank: int, named: Value) -> bool:
         return 0 not in _sorted(named, rank)
 
-    def batch(self, column: Column, named: Column) -> typing.Any:
+    def batch(self, column: Column, *settings: Column) -> typing.Any:
+        (named,) = settings
         same = named.uniform()
         if type(column) is not Varying or same is None or self.keeps_rows(column.flat.ndim, same):
             return super().batch(column, named)

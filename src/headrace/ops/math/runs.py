@@ -56,7 +56,8 @@ class Runs(NamedTuple):
 
     def float_sums(self) -> np.ndarray:
         """The sum of each run, in at least float32."""
-        values = np.require(self.values, np.promote_types(self.values.dtype, np.float32), "CA")
+        wide = np.promote_types(self.values.dtype, np.float32)
+        values = np.require(self.values, wide, ["C", "ALIGNED"])
         out = np.empty((len(self.splits) - 1, values.shape[1]), values.dtype)
         part = values.real.dtype
         _sums.sum_runs(values.view(part), self.splits, out.view(part))

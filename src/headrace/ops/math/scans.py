@@ -44,7 +44,8 @@ class _AlongAxis(OverAxes, abstract=True):
     def keeps_rows(self, rank: int, axis: Value) -> bool:
         return normalize_axis_index(axis.item(), rank) != 0
 
-    def batch(self, column: Column, axis: Column) -> Any:
+    def batch(self, column: Column, *settings: Column) -> Any:
+        (axis,) = settings
         same = axis.uniform()
         if type(column) is not Varying or same is None or self.keeps_rows(column.flat.ndim, same):
             return super().batch(column, axis)
