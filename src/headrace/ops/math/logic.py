@@ -112,8 +112,9 @@ def _broadcast(first: tuple[int, ...], second: tuple[int, ...]) -> bool:
 
 def _equal_strings(x: Strings, y: Strings) -> np.ndarray:
     same = np.empty(np.broadcast_shapes(x.shape, y.shape), bool)
-    x, y = arrays.broadcast_to(x, same.shape), arrays.broadcast_to(y, same.shape)
-    _compare.equal(*x.spans(), *y.spans(), same.reshape(-1).view(np.uint8))
+    left: Strings = arrays.broadcast_to(x, same.shape)
+    right: Strings = arrays.broadcast_to(y, same.shape)
+    _compare.equal(*left.spans(), *right.spans(), same.reshape(-1).view(np.uint8))
     return same
 
 
