@@ -164,6 +164,8 @@ class DataLossWarning(UserWarning):
 
 def from_user_code(error: Exception, function_name: str) -> OpError:
     """The error that TensorFlow raises in place of one from a user's callback."""
+    from traceback import format_tb
+
     if isinstance(error, OpError):
         return type(error)(error.message)
     classes: dict[Any, type[OpError]] = {
@@ -173,4 +175,6 @@ def from_user_code(error: Exception, function_name: str) -> OpError:
         NotImplementedError: UnimplementedError,
     }
     raised = next((ours for theirs, ours in classes.items() if isinstance(error, theirs)), None)
-    return (raised or UnknownError)(f"{function_name} raised {type(error).__name__}: {error}")
+    frames = "".join(format_tb(error.__traceback__)[1:]).rstrip()
+    message = f"{function_name} raised {type(error).__name__}: {error}\n{frames}"
+    return (raised or UnknownError)(message.rstrip())

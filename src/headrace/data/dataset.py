@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import builtins
 import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from headrace.composites.ragged import RaggedTensorSpec
 from headrace.data import consuming
 from headrace.data.engine.stacking import Padder, Stacker
 from headrace.data.engine.stage import AUTOTUNE, INFINITE, UNKNOWN, Stage
@@ -27,6 +25,7 @@ from headrace.data.stages.list_files import FileNames
 from headrace.data.stages.map import Map
 from headrace.data.stages.options import Options, WithOptions, options_of
 from headrace.data.stages.prefetch import Prefetch
+from headrace.data.stages.ragged import as_ragged
 from headrace.data.stages.range import Range
 from headrace.data.stages.repeat import Repeat
 from headrace.data.stages.sample import Sample
@@ -39,7 +38,6 @@ from headrace.data.stages.unbatch import Unbatch
 from headrace.data.stages.zip import Enumerate, Zip
 from headrace.graph.conversion import to_tensor
 from headrace.graph.graph import executing_eagerly
-from headrace.graph.specs import TensorSpec
 from headrace.graph.tensor import Tensor
 from headrace.values import dtypes, nest
 from headrace.values.names import missing_name, unsupported
@@ -209,19 +207,9 @@ class Dataset(metaclass=_NamesWhatIsMissing):
     ) -> Dataset:
         """Batches in which each tensor whose static shape has an unknown size is ragged."""
 
-        def as_ragged(spec: Any) -> Any:
-            if not isinstance(spec, TensorSpec) or not spec.shape or spec.shape.is_fully_defined():
-                return spec
-            last_unknown = max(
-                axis for axis, size in builtins.enumerate(spec.shape) if size is None
-            )
-            return RaggedTensorSpec(spec.shape, spec.dtype, last_unknown, row_splits_dtype)
-
-        ragged = self.stage.layout.changed(as_ragged)
-        source = self.map(lambda *parts: ragged.flatten(self._rejoined(parts)))
-        return Dataset(
-            Batch("ragged_batch", source.stage, batch_size, drop_remainder, Stacker(ragged))
-        )
+        stage = as_ragged(self.stage, dtypes.as_dtype(row_splits_dtype))
+        stacker = Stacker(stage.layout)
+        return Dataset(Batch("ragged_batch", stage, batch_size, drop_remainder, stacker))
 
     def bucket_by_sequence_length(
         self,
@@ -381,10 +369,6 @@ class Dataset(metaclass=_NamesWhatIsMissing):
         if executing_eagerly():
             raise RuntimeError("an initializable iterator needs a graph: use iter(dataset)")
         return consuming.GraphIterator(self.stage, False)
-
-    def _rejoined(self, arguments: tuple[Any, ...]) -> Any:
-        """The element that `map` spread over a function's arguments."""
-        return arguments if type(self.element_spec) is tuple else arguments[0]
 
 
 def _stage_of(dataset: Any) -> Stage:

@@ -43,6 +43,7 @@ class IndexedFiles:
         self._offsets = np.concatenate([np.zeros(0, np.int64), *each])
         self._firsts = splits_of([len(offsets) - 1 for offsets in each])
         self.count = int(self._firsts[-1])
+        self.nbytes = sum(int(offsets[-1]) for offsets in each)
 
     def places(self, indices: np.ndarray) -> Places:
         """Where the records with these indices are."""

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 
 from headrace.records.sources import BrokenStreamError, Source
-from headrace.records.streams import PIECE_BYTES, Pieces, Stream
+from headrace.records.streams import Pieces, Stream
 
 WINDOW_BITS = {"ZLIB": zlib.MAX_WBITS, "GZIP": zlib.MAX_WBITS + 16}
 
 _NOTHING = np.empty(0, np.uint8)
-_INPUT_BYTES = 256 << 10
+_INPUT_BYTES = 1 << 20
+# Small enough to stay in the cache, and for malloc to use the same memory for each step.
+_OUTPUT_BYTES = 256 << 10
 # What follows a member is copied, so each is first fed little. isal needs its header in one go.
 _FIRST_INPUT_BYTES = 16 << 10
 
@@ -102,11 +104,12 @@ def inflate(chunks: Iterator[np.ndarray], kind: str) -> Pieces:
             data = packed.take(step) if inflater.needs_input else _NOTHING
             starved, step = inflater.needs_input and not len(data), _INPUT_BYTES
             try:
-                piece = inflater.decompress(data, PIECE_BYTES)
+                piece = inflater.decompress(data, _OUTPUT_BYTES)
             except library_error as error:
                 raise CorruptMemberError(kind, *member, error) from None
             if piece:
-                yield made, piece
+                # What is read ahead lives long, so it goes into memory that is recycled.
+                yield made, np.frombuffer(piece, np.uint8).copy().data
                 made += len(piece)
             elif starved and not inflater.eof:
                 cause = f"the {kind} stream is cut short after {packed.taken} bytes"
@@ -118,7 +121,7 @@ def inflate(chunks: Iterator[np.ndarray], kind: str) -> Pieces:
 def chunks_of(source: Source, offset: int = 0) -> Iterator[np.ndarray]:
     """The bytes of a source from `offset` on, in order."""
     while True:
-        chunk = np.frombuffer(bytearray(source.available(offset, _INPUT_BYTES)), np.uint8)
+        chunk = np.empty(source.available(offset, _INPUT_BYTES), np.uint8)
         count = source.read_into(chunk, offset)
         if not count:
             return

@@ -92,6 +92,11 @@ class RecordFile:
         return Position(self._offset, self._number)
 
     @property
+    def compression(self) -> str | None:
+        """The stated compression, or else the one that the first read has recognised."""
+        return self._compression
+
+    @property
     def slow(self) -> bool:
         """Whether `read_ahead` is worthwhile: the file is compressed or remote."""
         return self._stored.slow or (not self._stored.live and self._window.source.slow)
@@ -127,6 +132,14 @@ class RecordFile:
         if last == len(starts):
             self._run = None
         return Block(records, bounds[first:last], number)
+
+    def top_up(self, count: int, size: int) -> None:
+        """Read on now if fewer than `count` records are at hand, so that they can come as one."""
+        run = self._run
+        if run is not None and len(run.starts) - self._taken < count and not self._stored.live:
+            window, self._run = self._window, None
+            if len(window.at(self._offset)) < size:
+                window.load(self._offset, min(size, _MAX_READ_BYTES), _MIN_READ_BYTES)
 
     def read_later(self, max_records: int, max_bytes: int) -> Callable[[], Block] | None:
         """Move past the next block, and return a function that reads it on any thread.

@@ -19,7 +19,8 @@ from headrace.values.workers import Job, Workers
 PIECE_BYTES = 1 << 20
 _POLL_MILLISECONDS = 50
 
-Pieces = Generator[tuple[int, bytes], None, int]
+Piece = tuple[int, bytes | memoryview]
+Pieces = Generator[Piece, None, int]
 """Yields runs of bytes that follow one another, each with its offset. Returns the whole size."""
 
 
@@ -41,7 +42,7 @@ class Stream(Source):
         if beneath is not None and beneath.live:
             self.live, self.slow = True, False
         self._pieces: Pieces | None = None
-        self._ready: deque[tuple[int, bytes]] = deque()
+        self._ready: deque[Piece] = deque()
         self._wanted = 0  # Where the reader is.
         self._made = 0  # Where the next piece starts.
         self._finished = False

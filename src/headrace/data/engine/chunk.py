@@ -72,11 +72,19 @@ def joined(chunks: Sequence[Chunk]) -> Chunk:
     return Chunk([columns.concatenate(part) for part in parts], places)
 
 
-class Failure(NamedTuple):
+class Failure:
     """An error in the place of an element. `lost` counts good elements that went down with it."""
 
-    error: Exception
-    lost: int = 0
+    __slots__ = ("error", "lost")
+
+    def __init__(self, error: Exception, lost: int = 0) -> None:
+        self.error = error
+        self.lost = lost
+        # The frames of a traceback would keep whole chunks alive, and the iterator's threads.
+        earlier: BaseException | None = error
+        while earlier is not None:
+            earlier.__traceback__ = None
+            earlier = earlier.__cause__ or earlier.__context__
 
 
 class Deferred(NamedTuple):

@@ -73,7 +73,7 @@ class Feed:
         head: Any = self._items[0]
         start, count = self._used, min(available, limit)
         self._given += count or 1
-        if count == available:
+        if count == 0 or start + count == head.count:
             self._items.popleft()
             self._used = 0
         else:
@@ -149,7 +149,7 @@ class Feed:
         return results
 
 
-class _Refused(Cursor):
+class Refused(Cursor):
     """Stands for a cursor that could not be opened: one failure, and then the end."""
 
     def __init__(self, error: errors.OpError, state: State) -> None:
@@ -168,7 +168,7 @@ def _opened(open_cursor: Callable[[State], Cursor], state: State) -> Cursor:
     try:
         return open_cursor(state)
     except errors.InvalidArgumentError as error:
-        return _Refused(error, state)
+        return Refused(error, state)
 
 
 class Passing(Cursor):

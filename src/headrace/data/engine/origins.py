@@ -102,7 +102,7 @@ def located(error: errors.OpError, origin: np.ndarray) -> errors.OpError:
     file, number, offset = places[error.row if exact else 0].tolist()
     if file not in _file_names:
         return error
-    place = f"{_file_names[file]}, record {number} at byte offset {offset}"
+    place = f"{_file_names[file]}: record {number} at byte offset {offset}"
     if len(places) > 1 and not exact:
         place = f"in the batch that starts with {place}"
     error.args = (f"{place}: {error.message}",)

@@ -72,12 +72,16 @@ class FunctionCursor(Counting):
         self._captured = [context.value(tensor) for tensor in stage.function.captures]
         self._pace: Pace = context.memory.setdefault(self._plan, Pace())
         self._budget = 2 * context.chunk_bytes
+        self._grain = context.grain
         self._epoch = mix(context.epoch)
         self._runtime = Runtime(_ONE_THREAD, entropy=stage.key(context))
 
     def next(self, limit: int) -> Item | None:
         stage = self._stage
-        limit = 1 if stage.calls_back else min(limit, self._pace.count)
+        count = self._pace.count
+        if count < self._grain <= 2 * count:
+            count = self._grain
+        limit = 1 if stage.calls_back else min(limit, count)
         if stage.seed is None and not stage.calls_back:
             item = self.input.pull(limit)
             return item and then(item, partial(self._results, self._runtime))

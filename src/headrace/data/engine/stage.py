@@ -44,6 +44,8 @@ class Context(NamedTuple):
     """What stages keep for as long as the iterator lives."""
     bindings: dict[int, Any]
     """By id: the values of symbolic tensors, and what stages keep for just these values."""
+    grain: int = 1
+    """The size of the batches that a later stage makes."""
 
     def value(self, tensor: Tensor) -> Value:
         """The value of a stage's parameter."""
@@ -63,6 +65,7 @@ class Context(NamedTuple):
             chunk_bytes=max(self.chunk_bytes // parts, min(self.chunk_bytes, 256 << 10)),
             lookahead=-(-self.lookahead // parts),
             read_ahead_bytes=self.read_ahead_bytes // parts,
+            grain=1,
         )
 
 

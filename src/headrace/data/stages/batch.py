@@ -40,7 +40,8 @@ class Batch(Stage):
 
     def open(self, context: Context, state: State) -> Cursor:
         size = require_at_least("batch_size", context.number(self.size), 1)
-        return _Cursor(self, Feed.of(self.inputs[0], context, state), size, context.chunk_bytes)
+        feed = Feed.of(self.inputs[0], context._replace(grain=size), state)
+        return _Cursor(self, feed, size, context.chunk_bytes)
 
 
 class _Cursor(Passing):

@@ -41,6 +41,11 @@ def _size(item: Chunk | Failure) -> int:
     return item.count if isinstance(item, Chunk) else 1
 
 
+def _again(failure: Failure) -> Failure:
+    """A copy, since raising an error ties it to the frames of the caller."""
+    return Failure(copy.copy(failure.error), failure.lost)
+
+
 class _Filling(Cursor):
     def __init__(self, feed: Feed, store: Any, state: State) -> None:
         self._feed, self._store = feed, store
@@ -56,7 +61,7 @@ class _Filling(Cursor):
             return None
         self._given += _size(item)
         if isinstance(item, Failure):
-            self._kept.append(item._replace(error=copy.copy(item.error)))
+            self._kept.append(_again(item))
             return item
         detached = Chunk([column.detached() for column in item.columns], item.origins.detached())
         self._kept.append(detached.frozen())
@@ -81,7 +86,7 @@ class _Replaying(Cursor):
             if start < _size(item):
                 self._given += _size(item) - start
                 if isinstance(item, Failure):
-                    return item._replace(error=copy.copy(item.error))
+                    return _again(item)
                 return item.cut(start, item.count)
         return None
 

@@ -11,6 +11,7 @@ from headrace import errors, records
 from headrace.data.engine import origins
 from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item
 from headrace.data.engine.feed import Feed, Passing
+from headrace.data.engine.portions import Portions
 from headrace.data.engine.stage import Context, Cursor, Stage, State
 from headrace.graph.specs import Layout, TensorSpec
 from headrace.graph.tensor import Tensor
@@ -67,6 +68,7 @@ class _Cursor(Passing):
         self._context = context
         self._files_ahead = 0 if stage.on_demand else min(context.lookahead // 2, _MOST_FILES_AHEAD)
         self._open: deque[_Opened] = deque()
+        self._portions = Portions(context)
         self._started = False
         if state and state["file"] is not None:
             self._open_next(records.Position(*state["position"]))
@@ -88,14 +90,24 @@ class _Cursor(Passing):
         return None
 
     def _read(self, file: records.RecordFile, limit: int) -> Item | None:
-        size = self._context.chunk_bytes
         if not self._started:
             self._started, self._id = True, origins.file_id(file.path)
             self._read_ahead(file)
-        if later := file.read_later(limit, size):
-            return Deferred(partial(_read_now, later, self._id))
-        block = file.read(limit, size)
-        return block and _chunk_of(block, self._id)
+        count, size = self._portions.count(limit), self._context.chunk_bytes
+        if self._portions.element_bytes:
+            # Some room for records that are longer than the last ones.
+            size = int(count * self._portions.element_bytes * (1 + min(count**-0.5, 0.06))) + 1
+        start, item = file.position, None
+        if later := file.read_later(count, size):
+            item = Deferred(partial(_read_now, later, self._id))
+        else:
+            file.top_up(count, size)
+            block = file.read(count, size)
+            item = block and _chunk_of(block, self._id)
+        if item:
+            end = file.position
+            self._portions.note(end.number - start.number, end.offset - start.offset)
+        return item
 
     def _read_ahead(self, current: records.RecordFile) -> None:
         context = self._context

@@ -57,7 +57,7 @@ def _owned(chunk: Chunk) -> list[Item]:
         if type(value) is not np.ndarray:
             return value
         if not value.flags.carray or arrays.overlaps(value, seen):
-            return value.copy()
+            return arrays.copied(value)
         return arrays.compacted(value)
 
     owned = [

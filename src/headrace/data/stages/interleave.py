@@ -9,15 +9,20 @@ import numpy as np
 
 from headrace import errors
 from headrace.data.engine import origins
-from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item, joined
-from headrace.data.engine.feed import Feed, Merging, Passing
+from headrace.data.engine.chunk import Chunk, Deferred, Item, joined
+from headrace.data.engine.feed import Feed, Passing, Refused
 from headrace.data.engine.inner_datasets import InnerDatasets
+from headrace.data.engine.portions import Portions
 from headrace.data.engine.stage import Context, Cursor, Stage, State, require_at_least
 from headrace.graph.op import Effect
 from headrace.graph.randomness import mix, random_bits
 from headrace.graph.runtime import Runtime
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Shared
+
+_LARGE_CHUNK = 256
+_LARGE_BYTES = 256 << 10
+_MOST_PIECES_HELD = 64
 
 
 class Interleave(Stage):
@@ -53,7 +58,7 @@ class Interleave(Stage):
         return *self.inputs, self.function.template
 
     def open(self, context: Context, state: State) -> Cursor:
-        return Merging(partial(_Cursor, self, context), context, state, self)
+        return _Cursor(self, context, state)
 
 
 class _Slot(NamedTuple):
@@ -77,48 +82,85 @@ class _Cursor(Passing):
         self._opened: int = state["opened"] if state else 0
         self._turn: int = state["turn"] if state else 0
         self._taken: int = state["taken"] if state else 0
+        self._portions = Portions(context)
         self._input_ended = False
         self._slots: dict[int, _Slot] = {}
         for saved in state["slots"] if state else ():
             self._slots[saved["turn"]] = self._reopened(saved)
 
     def next(self, limit: int) -> Item | None:
-        while self._slots or not self._input_ended:
-            if self._turn not in self._slots and (failure := self._fill_slot()):
-                return failure
-            slot = self._slots.get(self._turn)
-            if slot is None or slot.feed.ready(limit) is None:
-                self._slots.pop(self._turn, None)
-                self._advance()
-            elif rounds := self._whole_rounds(limit):
-                return self._woven(rounds)
+        wanted = 1 if self._stage.on_demand else self._portions.count(limit)
+        pieces: list[Chunk] = []
+        order: list[np.ndarray] = []
+        count = size = 0
+        while count < wanted and size < 2 * self._context.chunk_bytes:
+            feed = self._feed_in_turn()
+            if feed is None or not feed.ready():
+                if pieces:
+                    break
+                return feed and self._failure_of(feed)
+            if self._cycle == 1 and self._is_large(feed):
+                # Joining would only copy it.
+                if pieces:
+                    break
+                return self._from_one(limit)
+            if rounds := self._whole_rounds(wanted - count):
+                taken, places = self._from_all(rounds)
             else:
-                return self._from_one(slot, limit)
+                taken = [self._from_one(wanted - count)]
+                places = np.arange(taken[0].count)
+            pieces += taken if len(pieces) < _MOST_PIECES_HELD else map(Chunk.compacted, taken)
+            order.append(places + count)
+            count, size = count + len(places), size + sum([piece.nbytes for piece in taken])
+        self._portions.note(count, size)
+        if len(pieces) == len(order):
+            return Deferred(lambda: [joined(pieces)])
+        return Deferred(lambda: [joined(pieces).take(np.concatenate(order))])
+
+    def _feed_in_turn(self) -> Feed | None:
+        """The feed whose element or failure is next, or None at the end."""
+        while self._slots or not self._input_ended:
+            if self._turn not in self._slots:
+                available = self.input.ready()
+                if available == 0:
+                    return self.input
+                self._input_ended = available is None
+                if available:
+                    source, number = self.input.position(), self._opened
+                    self._opened += 1
+                    self._slots[self._turn] = self._slot(self.input.take_chunk(1), number, source)
+            slot = self._slots.get(self._turn)
+            if slot is not None and slot.feed.ready() is not None:
+                return slot.feed
+            self._slots.pop(self._turn, None)
+            self._advance()
         return None
 
-    def _fill_slot(self) -> Failure | None:
-        self._input_ended = self.input.ready() is None
-        source, element = self.input.position(), self.input.take(1)
-        if not isinstance(element, Chunk):
-            return element
-        self._opened += 1
-        try:
-            self._slots[self._turn] = self._slot(element, self._opened - 1, source, None)
-        except errors.OpError as error:
-            return Failure(origins.located(error, element.origins.at(0)))
-        return None
+    def _is_large(self, feed: Feed) -> bool:
+        count = feed.ready() or 0
+        return count >= _LARGE_CHUNK or count * self._portions.element_bytes >= _LARGE_BYTES
 
-    def _slot(self, element: Chunk, number: int, source: State, position: State) -> _Slot:
+    def _failure_of(self, feed: Feed) -> Item | None:
+        failure = feed.take(1)
+        if feed is not self.input:
+            self._count_taken(self._stage.errors_count)
+        return failure
+
+    def _slot(self, element: Chunk, number: int, source: State, position: State = None) -> _Slot:
         context, runtime = self._inner_context.branched(number), Runtime()
         if self._stage.seed is not None:
             key = self._stage.key(context)
             context = context.branched(key)
             runtime = Runtime(keys=random_bits(mix(context.epoch), number), entropy=key)
-        values: list[Value] = element.compacted().at(0)
-        with runtime:
-            inner, bindings = self._stage.function.made_for(values, self._captured)
         if self._stage.function.eager_reason:
             context = context._replace(memory={})  # Its stages are new, and are not used again.
+        values: list[Value] = element.compacted().at(0)
+        try:
+            with runtime:
+                inner, bindings = self._stage.function.made_for(values, self._captured)
+        except errors.OpError as error:
+            refused = partial(Refused, origins.located(error, element.origins.at(0)))
+            return _Slot(Feed(refused, context, position, True), number, source, element.origins)
         feed = Feed.of(inner, context._replace(bindings=bindings), position)
         return _Slot(feed, number, source, element.origins)
 
@@ -140,12 +182,15 @@ class _Cursor(Passing):
     def _distance(self, turn: int) -> int:
         return (turn - self._turn) % self._cycle
 
-    def _from_one(self, slot: _Slot, limit: int) -> Item | None:
-        item = slot.feed.take(min(limit, self._block - self._taken))
-        self._taken += item.count if isinstance(item, Chunk) else self._stage.errors_count
+    def _count_taken(self, count: int) -> None:
+        self._taken += count
         if self._taken == self._block:
             self._advance()
-        return _with_origin(item, slot) if isinstance(item, Chunk) else item
+
+    def _from_one(self, limit: int) -> Chunk:
+        chunk = _taken_from(self._slots[self._turn], min(limit, self._block - self._taken))
+        self._count_taken(chunk.count)
+        return chunk
 
     def _whole_rounds(self, limit: int) -> int:
         """How many times each slot can give a whole block from the chunk that it has."""
@@ -155,16 +200,15 @@ class _Cursor(Passing):
         rounds = limit // (self._block * len(self._slots))
         for slot in self._slots.values():
             if rounds:
-                rounds = min(rounds, (slot.feed.ready(limit) or 0) // self._block)
+                rounds = min(rounds, (slot.feed.ready() or 0) // self._block)
         return rounds
 
-    def _woven(self, rounds: int) -> Item:
-        slots = [self._slots[turn] for turn in sorted(self._slots, key=self._distance)]
-        pieces = [_with_origin(slot.feed.take_chunk(rounds * self._block), slot) for slot in slots]
-        if len(pieces) == 1:
-            return pieces[0]
-        order = np.arange(len(slots) * pieces[0].count).reshape(len(slots), rounds, self._block)
-        return Deferred(lambda: [joined(pieces).take(order.transpose(1, 0, 2).ravel())])
+    def _from_all(self, rounds: int) -> tuple[list[Chunk], np.ndarray]:
+        """Whole blocks from each slot, and the order that takes them in turns."""
+        turns = sorted(self._slots, key=self._distance)
+        pieces = [_taken_from(self._slots[turn], rounds * self._block) for turn in turns]
+        places = np.arange(len(turns) * rounds * self._block).reshape(len(turns), rounds, -1)
+        return pieces, places.transpose(1, 0, 2).ravel()
 
     def state(self) -> State:
         slots = [
@@ -180,8 +224,9 @@ class _Cursor(Passing):
         super().close()
 
 
-def _with_origin(chunk: Chunk, slot: _Slot) -> Chunk:
+def _taken_from(slot: _Slot, count: int) -> Chunk:
     """Elements that come from no file of their own are traced back to the one that made them."""
+    chunk = slot.feed.take_chunk(count)
     if origins.is_unknown(chunk.origins) and not origins.is_unknown(slot.origin):
         return Chunk(chunk.columns, Shared(slot.origin.at(0), chunk.count))
     return chunk

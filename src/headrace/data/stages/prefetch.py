@@ -5,8 +5,11 @@ from typing import Any
 
 from headrace import errors
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Item
-from headrace.data.engine.feed import Feed, Passing
+from headrace.data.engine.feed import Feed
 from headrace.data.engine.stage import AUTOTUNE, Context, Cursor, Stage, State
+
+PREFETCHED = "prefetched"
+"""The key of this stage's state. A saved state leaves it out, so the stage may come and go."""
 
 _MOST_BYTES = 256 << 20
 _SECONDS_BETWEEN_CHECKS = 0.1
@@ -26,11 +29,17 @@ class Prefetch(Stage):
 
     def open(self, context: Context, state: State) -> Cursor:
         size = context.number(self.size)
-        feed = Feed.of(self.inputs[0], context, state)
         if size == 0:
-            return Passing(feed)
+            return self.inputs[0].open(context, state)
+        position = state[PREFETCHED] if is_prefetched(state) else {"state": state, "skip": 0}
+        feed = Feed.of(self.inputs[0], context, position)
         least_bytes = 0 if self.on_demand else 2 * context.chunk_bytes
         return _Cursor(feed, context, 2 if size == AUTOTUNE else size, least_bytes)
+
+
+def is_prefetched(state: State) -> bool:
+    """Whether the state is that of this stage, and not that of its input."""
+    return isinstance(state, dict) and PREFETCHED in state
 
 
 class _Cursor(Cursor):
@@ -75,12 +84,13 @@ class _Cursor(Cursor):
                 weight = (item.count, item.nbytes + 4096) if isinstance(item, Chunk) else (1, 4096)
                 count, size = count + weight[0], size + weight[1]
                 self._made.put((item, position, *weight))
-            self._feed.close()
         except BaseException as error:
-            last = error
+            last = last if self._workers.closed else error
+        try:
             self._feed.close()
-        finally:
-            self._made.put((last, position, 0, 0))
+        except Exception as error:
+            last = error
+        self._made.put((last, position, 0, 0))
 
     def _wait_for_room(self) -> tuple[int, int]:
         try:
@@ -89,7 +99,7 @@ class _Cursor(Cursor):
             return 0, 0
 
     def state(self) -> State:
-        return self._position
+        return {PREFETCHED: self._position}
 
     def close(self) -> None:
         self._stopped = True

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from headrace.data.engine.chunk import Chunk, Failure, Item
+from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Failure, Item
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.pile import Pile
+from headrace.data.engine.portions import Portions
 from headrace.data.engine.stage import UNKNOWN, Context, Cursor, Stage, State, require_at_least
 from headrace.graph.randomness import mix, random_bits
 from headrace.graph.static import known_int
@@ -35,7 +36,7 @@ class Shuffle(Stage):
         return {"buffer_size": self.size, "reshuffle_each_iteration": self.reshuffle}
 
     def open(self, context: Context, state: State) -> Cursor:
-        own_seed = context.seeds.get(id(self), self.seed or 0)
+        own_seed = context.seeds.get(id(self), (self.seed or 0) if self.seeded else context.branch)
         key = self.key(context) if self.reshuffle else own_seed
         return _Cursor(self.inputs[0], context, state, _capacity(context.number(self.size)), key)
 
@@ -52,13 +53,16 @@ class _Cursor(Passing):
     """
 
     def __init__(self, input: Stage, context: Context, state: State, size: int, key: int) -> None:
-        super().__init__(Feed.of(input, context, state and state["mark"]["input"]))
-        self._size, self._key, self._chunk_bytes = size, key, context.chunk_bytes
+        super().__init__(
+            Feed.of(input, context._replace(grain=1), state and state["mark"]["input"])
+        )
+        self._size, self._key, self._on_demand = size, key, input.on_demand
+        self._portions = Portions(context)
+        self._chunk_bytes, self._bytes_read = context.chunk_bytes, 0
         self._pile = Pile()
         self._arrived: int = state["mark"]["arrived"] if state else 0
         self._consumed: int = state["mark"]["consumed"] if state else 0
         self._marks = deque([self._mark()])
-        self._bytes = self._weighed = 0
         # For each slot: where its element is in the pile, and when it arrived.
         self._places = np.zeros(0, np.int64)
         self._arrivals = np.zeros(0, np.int64)
@@ -66,27 +70,43 @@ class _Cursor(Passing):
         self._last_order: np.ndarray | None = None
         self._drained: int = state["drained"] if state else 0
         while state and self._consumed < state["consumed"]:
+            self._tidy()
             if self._read(state["consumed"] - self._consumed) is None:
                 break
 
     def next(self, limit: int) -> Item | None:
-        while self._last_order is None:
-            unfilled = max(self._size - 1 - self._arrived, 0)
-            leaving = self._read(unfilled + limit)
-            if leaving is None:
-                self._start_draining()
-            elif isinstance(leaving, Failure):
-                return leaving
-            elif len(leaving):
-                return self._pile.remove(leaving)
-        count = min(limit, max(1, self._chunk_bytes * self._weighed // (self._bytes + 1)))
-        leaving = self._last_order[self._drained : self._drained + count]
+        if self._last_order is None and (item := self._exchanged(limit)):
+            return item
+        if self._last_order is None:
+            self._last_order = self._final_order()
+        leaving = self._last_order[self._drained : self._drained + self._portions.count(limit)]
         self._drained += len(leaving)
-        return self._pile.remove(leaving) if len(leaving) else None
+        return self._given(leaving) if len(leaving) else None
+
+    def _exchanged(self, limit: int) -> Chunk | Failure | None:
+        """What leaves the buffer as more arrives, or None once the input has ended."""
+        self._tidy()
+        parts: list[np.ndarray] = []
+        missing = 1 if self._on_demand else self._portions.count(limit)
+        most_bytes = self._bytes_read + 2 * self._chunk_bytes
+        while not parts or (missing > 0 and self._bytes_read < most_bytes and self.input.ready()):
+            leaving = self._read(max(self._size - 1 - self._arrived, 0) + missing)
+            if not isinstance(leaving, np.ndarray):
+                return leaving
+            if len(leaving):
+                parts.append(leaving)
+                missing -= len(leaving)
+        return self._given(np.concatenate(parts))
+
+    def _given(self, places: np.ndarray) -> Chunk:
+        chunk = self._pile.remove(places)
+        self._portions.note(chunk.count, chunk.nbytes)
+        return chunk
 
     def _read(self, limit: int) -> np.ndarray | Failure | None:
         """Take in a chunk, and return where in the pile the elements are that leave for it."""
-        self._tidy()
+        # Asking for less would break the input into small chunks.
+        self.input.ready(limit if self._on_demand else MOST_ELEMENTS)
         item = self.input.take(limit)
         if not isinstance(item, Chunk):
             self._consumed += item is not None
@@ -94,8 +114,8 @@ class _Cursor(Passing):
         first = min(max(self._size - 1 - self._arrived, 0), item.count)
         place, arrival = self._pile.count + first, self._arrived + first
         self._pile.add(item)
+        self._bytes_read += item.nbytes
         self._arrived, self._consumed = self._arrived + item.count, self._consumed + item.count
-        self._bytes, self._weighed = self._bytes + item.nbytes, self._weighed + item.count
         leaving = np.empty(item.count - first, np.int64)
         if len(leaving):
             self._lay_out_slots()
@@ -124,10 +144,10 @@ class _Cursor(Passing):
             while len(self._marks) > 1 and self._marks[1]["arrived"] <= oldest:
                 self._marks.popleft()
 
-    def _start_draining(self) -> None:
+    def _final_order(self) -> np.ndarray:
         self._lay_out_slots()
         bits = random_bits(mix(self._key), np.arange(len(self._places)))
-        self._last_order = self._places[np.argsort(bits, kind="stable")]
+        return self._places[np.argsort(bits, kind="stable")]
 
     def _mark(self) -> State:
         counts = {"arrived": self._arrived, "consumed": self._consumed}
