@@ -126,9 +126,11 @@ class TensorArray:
     def split(self, value: Any, lengths: Any, name: str | None = None) -> TensorArray:
         """The array whose elements are runs of `value`'s rows, with these lengths."""
         value, lengths = self._of_own_dtype(value), cast(lengths, dtypes.int64)
-        sizes = set(static.known_ints(lengths) or [None])
-        if len(sizes) == 1 and None not in sizes and value.shape.rank != 0:
-            self._learn(TensorShape(sizes) + value.shape[1:])
+        if lengths.known is not None and lengths.shape.rank == 1 and not value.is_eager:
+            sizes = lengths.known.tolist()
+            value.shape[:1].assert_is_compatible_with([sum(sizes)])
+            if len(set(sizes)) == 1:
+                self._learn(TensorShape(sizes[:1]) + value.shape[1:])
         return self._with(ops.TensorListSplit.apply(value, self._shape_input(), lengths, name=name))
 
     def identity(self) -> TensorArray:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from headrace import ops
+from headrace import errors, ops
 from headrace.graph.conversion import convert_to_tensor
 from headrace.graph.randomness import resolved_seed
 from headrace.graph.tensor import Tensor
@@ -77,7 +77,8 @@ class QueueBase:
             raise ValueError(f"the queue's names are {self.names}, but the keys are {sorted(keys)}")
         values = [vals[name] for name in self.names] if self.names else _as_list(vals)
         if len(values) != len(self.dtypes):
-            raise ValueError(
+            kind = ValueError if len(values) > len(self.dtypes) else errors.InvalidArgumentError
+            raise kind(
                 f"a list gives one value for each component: got {len(values)} for "
                 f"{len(self.dtypes)}. To give a vector, wrap it in another list."
             )

@@ -38,7 +38,9 @@ class TensorListSetItem(TakesList):
     output_handle = Out()
 
     def infer(self, handle: Tensor, index: Tensor, item: Tensor) -> Spec:
-        self.element_type = _accepting(handle, item.dtype, item.shape)
+        # As in TensorFlow, a wrong dtype fails only in the run.
+        self.element_type = declared_by(handle) or ElementType(item.dtype, UNKNOWN)
+        self.element_type.check(self.element_type.dtype, item.shape)
         return LIST
 
     def compute(self, items: TensorList, index: Value, item: Value) -> TensorList:
