@@ -1,0 +1,8 @@
+"""`python -m headrace`: the command line."""
+
+import sys
+
+from headrace.cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())

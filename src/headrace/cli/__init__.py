@@ -1,0 +1,69 @@
+"""The `headrace` command. Exit codes: 0 fine, 1 bad data, 2 bad usage."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+import headrace
+from headrace import errors, limits
+from headrace.cli import convert, count, head, index, inspect, repair, verify
+from headrace.cli.arguments import UsageError, at_least
+from headrace.cli.terminal import BAD_DATA, BAD_USAGE, FINE, INTERRUPTED, complain
+
+_COMMANDS = (inspect, head, count, verify, repair, index, convert)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one subcommand, and return its exit code."""
+    arguments = _parser().parse_args(argv)
+    limits.max_record_bytes = arguments.max_record_bytes
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        code = arguments.run(arguments)
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:
+        # Python flushes once more at exit, and would report the closed pipe there.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return arguments.code_on_closed_pipe
+    except (UsageError, ImportError) as error:
+        complain(error)
+        return BAD_USAGE
+    except (errors.OpError, OSError, MemoryError) as error:
+        complain(error)
+        return BAD_DATA
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "headrace",
+        description="Look inside record files, check them and convert them.",
+        epilog="example: headrace inspect 'data/*.tfrecord'",
+    )
+    parser.add_argument("--version", action="version", version=f"headrace {headrace.__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in _COMMANDS:
+        command = commands.add_parser(
+            module.__name__.rpartition(".")[2],
+            help=module.SUMMARY,
+            description=module.SUMMARY,
+            epilog="examples:\n" + "\n".join(f"  {line}" for line in module.EXAMPLES),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        command.set_defaults(run=module.run, code_on_closed_pipe=FINE)
+        module.add_arguments(command)
+        command.add_argument(
+            "--max-record-bytes",
+            type=at_least(1),
+            default=limits.max_record_bytes,
+            metavar="N",
+            help="refuse records larger than this (default: %(default)s)",
+        )
+    return parser

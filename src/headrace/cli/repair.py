@@ -1,0 +1,38 @@
+"""`headrace repair`."""
+
+from argparse import ArgumentParser, Namespace
+
+from headrace import records
+from headrace.cli.arguments import COMPRESSIONS, UsageError, add_compression, check_outputs
+from headrace.cli.terminal import FINE, explained, progress_bar, say
+from headrace.tools import checking
+from headrace.tools.wording import counted, printable
+
+SUMMARY = "Copy every intact record of a TFRecord file, and say what was lost."
+EXAMPLES = ["headrace repair damaged.tfrecord -o mended.tfrecord"]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the arguments."""
+    parser.add_argument("file", metavar="FILE", help="a file or URL, which is never changed")
+    parser.add_argument("-o", "--output", required=True, metavar="OUT", help="the file to write")
+    add_compression(parser, "--compression", "of the output (default: that of the input)")
+
+
+def run(arguments: Namespace) -> int:
+    """Write the copy, and list the places that were left out."""
+    paths, output = records.expand([arguments.file]), arguments.output
+    if len(paths) > 1:
+        raise UsageError(f"repair takes one file, but {arguments.file} stands for {len(paths)}")
+    check_outputs([output], paths)
+    compression = COMPRESSIONS.get(arguments.compression)
+    with progress_bar(1) as progress:
+        _, intact, problems = checking.repair(paths[0], output, compression, progress)
+    for problem in problems:
+        say(f"lost: {explained(problem)}")
+    loss = "nothing was lost"
+    if problems:
+        skipped = counted(sum(problem.skipped_bytes for problem in problems), "byte")
+        loss = f"left out {counted(len(problems), 'damaged place')}, of at least {skipped}"
+    say(f"wrote {counted(intact, 'record')} to {printable(output)}; {loss}")
+    return FINE

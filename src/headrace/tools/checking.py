@@ -1,0 +1,68 @@
+"""Counts, verifies and repairs TFRecord files."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from headrace import errors, records
+from headrace.tools.scanning import Progress, Scan, in_parallel
+from headrace.values.workers import Workers
+
+
+class Outcome(NamedTuple):
+    """How many intact records a file has, and an error for each place where it has none."""
+
+    path: str
+    records: int
+    problems: list[errors.OpError]
+
+
+def count(paths: Sequence[str], progress: Progress) -> Iterator[Outcome]:
+    """Each file's number of records, from the headers alone where it is uncompressed."""
+
+    def count_one(path: str) -> Outcome:
+        try:
+            outcome = Outcome(path, records.count_records(path), [])
+        except errors.OpError as error:
+            outcome = Outcome(path, 0, [error])
+        progress(1, outcome.records)
+        return outcome
+
+    with Workers() as workers:
+        yield from in_parallel(count_one, paths, workers)
+
+
+def verify(paths: Sequence[str], progress: Progress) -> Iterator[Outcome]:
+    """Check both checksums of every record, and go on after each damaged place."""
+
+    def verify_one(path: str) -> Outcome:
+        problems: list[errors.OpError] = []
+        scan, intact = Scan(progress=progress, workers=workers, on_damage=problems.append), 0
+        try:
+            for piece in scan.pieces([path]):
+                intact += len(piece.records)
+        except errors.OpError as error:
+            problems.append(error)
+        return Outcome(path, intact, problems)
+
+    with Workers() as workers:
+        yield from in_parallel(verify_one, paths, workers)
+
+
+def repair(path: str, output: str, compression: str | None, progress: Progress) -> Outcome:
+    """Copy the intact records, by default in the input's compression. There must be some."""
+    problems: list[errors.OpError] = []
+    with Workers() as workers:
+        pieces = Scan(progress=progress, workers=workers, on_damage=problems.append).pieces([path])
+        first, intact = list(itertools.islice(pieces, 1)), 0
+        if problems and not first:
+            raise errors.DataLossError(f"{problems[0].message}; there is no intact record to copy")
+        if compression is None and first:
+            compression = first[0].compression
+        with records.replacing(output) as file, records.RecordWriter(file, compression) as writer:
+            for piece in itertools.chain(first, pieces):
+                writer.write_many(piece.records)
+                intact += len(piece.records)
+    return Outcome(path, intact, problems)

@@ -1,0 +1,81 @@
+"""A summary in words and a table. The web page uses the same."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from headrace.tools.inspection.summary import Feature, Summary
+from headrace.tools.wording import counted, printable, span
+
+COLUMNS = ("feature", "kind", "present", "length", "values")
+
+_WIDEST_SAMPLE = 32
+
+
+def overview(summary: Summary) -> dict[str, str]:
+    """The facts about all records, under their labels."""
+    sizes, files = summary.sizes.facts(), list(summary.files)
+    lines = {
+        "files": printable(files[0]) if len(files) == 1 else f"{len(files):,}",
+        "compression": ", ".join(summary.compressions),
+        "records": f"{summary.sizes.count:,}" + " (reading stopped there)" * summary.partial,
+    }
+    if summary.sizes.count:
+        lines["record size"] = (
+            f"{span(sizes['min'], sizes['max'])} bytes, mean {sizes['mean']:,.0f}, "
+            f"total {summary.sizes.total:,.0f}"
+        )
+        kinds = summary.kinds
+        lines["content"] = ", ".join(
+            kind if len(kinds) == 1 else f"{kind} ({count:,})" for kind, count in kinds.items()
+        )
+    if summary.survey.others:
+        lines["other records"] = _strings(summary.other_records.facts())
+    return {label: line for label, line in lines.items() if line}
+
+
+def cells(feature: Feature, summary: Summary) -> list[str]:
+    """A feature's row of the table."""
+    facts, total = feature.facts(), summary.sizes.count - summary.survey.others
+    length = span(*facts["length"].values())
+    if feature.is_list:
+        length = f"{span(*facts['steps'].values())} steps of {length}"
+    present = "all" if facts["present"] == total else f"{facts['present']:,} of {total:,}"
+    values = _numbers(facts) if "range" in facts else _strings(facts) if "bytes" in facts else ""
+    return [printable(feature.name), facts["kind"], present, length, values]
+
+
+def as_text(summary: Summary) -> str:
+    """The whole report for a terminal."""
+    lines = _aligned([[f"{label}:", line] for label, line in overview(summary).items()])
+    if rows := [cells(feature, summary) for feature in summary.features()]:
+        lines += ["", *_aligned([list(COLUMNS), *rows])]
+    return "\n".join(lines)
+
+
+def _numbers(facts: dict[str, Any]) -> str:
+    low, high, _ = facts["range"].values()
+    parts = [] if low is None else [span(low, high)]
+    if facts["not_finite"]:
+        parts.append(f"{counted(facts['not_finite'], 'value')} NaN or infinite")
+    return ", ".join(parts)
+
+
+def _strings(facts: dict[str, Any]) -> str:
+    low, high, _ = facts["bytes"].values()
+    if low is None:
+        return ""
+    content = " or ".join(facts["looks_like"]) or "empty"
+    if facts["tensor_dtypes"]:
+        content += f" of {' or '.join(facts['tensor_dtypes'])}"
+    line = f"{content}, {span(low, high)} {'byte' if high == 1 else 'bytes'}"
+    for text in facts["samples"][:1]:
+        start = text[:_WIDEST_SAMPLE] + "..." * (len(text) > _WIDEST_SAMPLE)
+        line += f", such as {printable(json.dumps(start, ensure_ascii=False))}"
+    return line
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

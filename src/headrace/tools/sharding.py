@@ -1,0 +1,54 @@
+"""Copies records to one TFRecord file or several, all or none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+
+from headrace import records
+from headrace.tools.scanning import Scan, check_same_count, unobserved
+from headrace.values.strings import Strings
+
+
+def shard_names(output: str, shards: int) -> list[str]:
+    """`output-00000-of-00004` and so on. A `.gz` stays at the end."""
+    stem = output.removesuffix(".gz")
+    return [f"{stem}-{number:05}-of-{shards:05}{output[len(stem) :]}" for number in range(shards)]
+
+
+def copy_records(
+    scan: Scan, paths: Sequence[str], output: str, compression: str, shards: int | None
+) -> int:
+    """Write all records, in their order, and return their number. Shards take a pass to count."""
+    batches, count = (piece.records for piece in scan.pieces(paths)), 0
+    if shards:
+        count = sum(
+            len(piece.records) for piece in scan._replace(progress=unobserved).pieces(paths)
+        )
+        _write_shards(batches, count, shard_names(output, shards), compression)
+        return count
+    with records.replacing(output) as file, records.RecordWriter(file, compression) as writer:
+        for batch in batches:
+            writer.write_many(batch)
+            count += len(batch)
+    return count
+
+
+def _write_shards(
+    batches: Iterator[Strings], total: int, outputs: Sequence[str], compression: str
+) -> None:
+    """No file gets its name until all are complete."""
+    pending, written = Strings.empty([0]), 0
+    with ExitStack() as renamings:
+        for number, output in enumerate(outputs, 1):
+            end = -(-total * number // len(outputs))
+            file = renamings.enter_context(records.replacing(output))
+            with file, records.RecordWriter(file, compression) as writer:
+                while written < end:
+                    if not len(pending):
+                        pending = next(batches, pending)
+                        check_same_count(total, total if len(pending) else written)
+                    part, pending = pending[: end - written], pending[end - written :]
+                    writer.write_many(part)
+                    written += len(part)
+        check_same_count(total, written + len(pending) + sum(map(len, batches)))
