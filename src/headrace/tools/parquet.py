@@ -26,7 +26,8 @@ def to_parquet(scan: Scan, paths: Sequence[str], output: str) -> int:
     compression, progress = scan.layout.compression, scan.progress
     schema, count = arrow.infer_schema(paths, compression=compression), 0
     with records.replacing(output) as file, pq.ParquetWriter(file, schema) as writer:
-        group, size = [], 0
+        group: list[Any] = []
+        size = 0
         for path in paths:
             for batch in arrow.read(path, schema, compression=compression):
                 if size >= _ROW_GROUP_BYTES:

@@ -12,7 +12,7 @@ from headrace import errors, limits
 from headrace.records import Block, Format, Position, RecordFile, TFRecordFormat, files
 from headrace.records.record_file import placed
 from headrace.values.strings import Strings
-from headrace.values.workers import Job, Workers
+from headrace.values.workers import Job, Workers, computing
 
 T = TypeVar("T")
 
@@ -78,6 +78,7 @@ class Scan(NamedTuple):
             if count <= 0:
                 return
 
+    @computing()
     def _next_block(self, file: RecordFile) -> Block | None:
         while self.workers is None or not self.workers.closed:
             try:

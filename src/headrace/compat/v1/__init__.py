@@ -10,8 +10,8 @@ from typing import Any as _Any
 
 import headrace as _headrace
 from headrace.compat.v1.arrays import *
-from headrace.compat.v1.decoding import *
 from headrace.compat.v1.debugging import *
+from headrace.compat.v1.decoding import *
 from headrace.compat.v1.graphs import *
 from headrace.compat.v1.math import *
 from headrace.compat.v1.moved import MOVED as _MOVED

@@ -5,7 +5,7 @@ _KEPT_THEIR_NAME = {
     "errors": "OpError",
     "io": (
         "FixedLenFeature FixedLenSequenceFeature VarLenFeature decode_base64 decode_compressed "
-        "encode_base64 matching_files parse_single_sequence_example parse_tensor read_file "
+        "encode_base64 parse_single_sequence_example parse_tensor read_file "
         "serialize_tensor write_file"
     ),
     "image": "random_crop",

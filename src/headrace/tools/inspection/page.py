@@ -38,7 +38,7 @@ td:first-child { font-family: ui-monospace, monospace; font-weight: 600; overflo
                  min-width: 9em; }
 svg { display: block; width: 220px; height: 40px; fill: #3b7dd8; border-bottom: 1px solid #888; }
 figcaption { font-size: .8em; }
-img { height: 56px; margin: .4em .3em 0 0; border-radius: 3px; vertical-align: top; }
+img { height: 48px; margin: .4em .3em 0 0; border-radius: 3px; vertical-align: top; }
 </style>
 </head>
 <body>

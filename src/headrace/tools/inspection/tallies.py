@@ -45,7 +45,8 @@ class Numbers:
         self._extremes = [min(candidates), max(candidates)]
         if self.count * self._share > 2 * _SAMPLE_SIZE:
             share = _SAMPLE_SIZE / self.count
-            self._sample = [self._thinned(part, share / self._share) for part in self._sample]
+            kept = np.concatenate([values[:0], *self._sample])
+            self._sample = [self._thinned(kept, share / self._share)]
             self._share = share
         if len(part := self._thinned(values, self._share)):
             self._sample.append(part)
