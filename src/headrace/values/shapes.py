@@ -60,8 +60,8 @@ class TensorShape:
 
     def is_compatible_with(self, other: Any) -> bool:
         """Whether one tensor could have both shapes."""
-        theirs = as_shape(other).dims
-        if self.dims is None or theirs is None:
+        theirs = other if type(other) is tuple else as_shape(other).dims
+        if self.dims is None or theirs is None or self.dims == theirs:
             return True
         return len(self.dims) == len(theirs) and all(
             a is None or b is None or a == b for a, b in zip(self.dims, theirs, strict=True)

@@ -89,7 +89,7 @@ class QueueRunner:
         try:
             while coord is None or not coord.should_stop():
                 session.run(enqueue)
-        except (*self.queue_closed_exception_types, errors.CancelledError):
+        except self.queue_closed_exception_types:
             pass
         except Exception as error:
             if session.closed:
