@@ -57,7 +57,8 @@ class OpError(Exception):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), self.args
+        details = {key: value for key, value in vars(self).items() if key not in ("node_def", "op")}
+        return type(self), self.args, details
 
 
 class CancelledError(OpError):

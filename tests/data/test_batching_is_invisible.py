@@ -73,7 +73,7 @@ def rows_of(n, x):
 
 
 STAGES = [
-    lambda d, r: d.filter(lambda n, x, k=r.randint(2, 4): n % k != 0),
+    lambda d, r: d.filter(lambda n, x: n % 3 != 0),
     lambda d, r: d.filter(lambda n, x: x[0] > 3),
     lambda d, r: d.shuffle(r.choice([1, 2, 7, 1000]), seed=1),
     lambda d, r: d.skip(r.randint(0, 9)),

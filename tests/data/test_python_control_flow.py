@@ -166,8 +166,7 @@ def test_explain_names_the_ops_that_loop():
         lambda x: tf.py_function(len, [x], "int32")
     )
     assert values(dataset.batch(9)) == [[3, 1, 4]]
-    assert "loops in " in outer.explain().splitlines()[-1]
-    assert "Mul" in outer.explain().splitlines()[-1]
+    assert "runs on chunks, but loops in Mul" in outer.explain().splitlines()[-1]
     assert dataset.batch(1).explain().splitlines()[-2:] == [
         "map(<lambda>): loops over elements, on demand, because of a callback or state in "
         "EagerPyFunc",

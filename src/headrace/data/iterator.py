@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import threading
 import weakref
@@ -106,10 +107,8 @@ class Iterator:
                 raise StopIteration
             self._given += 1
         if isinstance(element, Exception):
-            try:
-                raise element
-            finally:
-                del element  # Or its traceback would keep the iterator, and its threads, alive.
+            # A stage may still hold the original, whose traceback would keep this iterator alive.
+            raise copy.copy(element) from element.__cause__
         return element
 
     def _from_next_chunk(self) -> Any:

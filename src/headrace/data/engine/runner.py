@@ -81,6 +81,8 @@ class FunctionCursor(Counting):
         count = self._pace.count
         if count < self._grain <= 2 * count:
             count = self._grain
+        if stage.calls_back:
+            self.input.ready(limit)  # Earlier stages may still work on whole chunks.
         limit = 1 if stage.calls_back else min(limit, count)
         if stage.seed is None and not stage.calls_back:
             item = self.input.pull(limit)

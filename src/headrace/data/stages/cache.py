@@ -1,6 +1,5 @@
 """`cache`: keeps the first whole pass in memory."""
 
-import copy
 from typing import Any
 
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Failure, Item
@@ -41,11 +40,6 @@ def _size(item: Chunk | Failure) -> int:
     return item.count if isinstance(item, Chunk) else 1
 
 
-def _again(failure: Failure) -> Failure:
-    """A copy, since raising an error ties it to the frames of the caller."""
-    return Failure(copy.copy(failure.error), failure.lost)
-
-
 class _Filling(Cursor):
     def __init__(self, feed: Feed, store: Any, state: State) -> None:
         self._feed, self._store = feed, store
@@ -61,7 +55,7 @@ class _Filling(Cursor):
             return None
         self._given += _size(item)
         if isinstance(item, Failure):
-            self._kept.append(_again(item))
+            self._kept.append(item)
             return item
         detached = Chunk([column.detached() for column in item.columns], item.origins.detached())
         self._kept.append(detached.frozen())
@@ -85,9 +79,7 @@ class _Replaying(Cursor):
             start, self._to_skip = self._to_skip, max(self._to_skip - _size(item), 0)
             if start < _size(item):
                 self._given += _size(item) - start
-                if isinstance(item, Failure):
-                    return _again(item)
-                return item.cut(start, item.count)
+                return item if isinstance(item, Failure) else item.cut(start, item.count)
         return None
 
     def state(self) -> State:
