@@ -3,6 +3,7 @@
 from headrace.data import experimental
 from headrace.data.dataset import Dataset
 from headrace.data.experimental import AUTOTUNE, INFINITE_CARDINALITY, UNKNOWN_CARDINALITY
+from headrace.data.indexed import IndexedRecords
 from headrace.data.iterator import Iterator
 from headrace.data.readers import FixedLengthRecordDataset, TextLineDataset, TFRecordDataset
 from headrace.data.stages.options import Options, ThreadingOptions
@@ -14,6 +15,7 @@ __all__ = [
     "UNKNOWN_CARDINALITY",
     "Dataset",
     "FixedLengthRecordDataset",
+    "IndexedRecords",
     "Iterator",
     "Options",
     "TFRecordDataset",

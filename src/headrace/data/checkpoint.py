@@ -7,18 +7,19 @@ saves or to how random keys are made, and convert the older form in `Checkpoints
 from __future__ import annotations
 
 import json
-import os
 import zlib
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from headrace import errors, records
+from headrace import errors
+from headrace.data import digests
 from headrace.data.engine.stage import Stage, State
 from headrace.data.explain import signature_of
+from headrace.data.stages.options import WithOptions
+from headrace.data.stages.prefetch import PREFETCHED, Prefetch, is_prefetched
 
 VERSION = 1
-
-_SAMPLE_BYTES = 4096
 
 
 class Place(NamedTuple):
@@ -30,57 +31,112 @@ class Place(NamedTuple):
 
 
 class Checkpoints:
-    """Writes and reads the states of one pipeline."""
+    """Writes and reads the states of one pipeline. What is slow to find out is found out once."""
 
     def __init__(self, stage: Stage) -> None:
-        self._pipeline = [signature_of(each) for each in stage.walk()]
+        self._stage = stage
+        self._stages = [
+            each for each in stage.walk() if not isinstance(each, Prefetch | WithOptions)
+        ]
+        self._pipeline = list(map(signature_of, self._stages))
+        self._functions = list(map(digests.function_digest, self._stages))
         self._stamps: dict[str, list[int] | None] = {}
+        self._known_files: list[int] | None = None
 
     def save(self, epoch: int, seeds: list[int], position: State) -> dict[str, Any]:
         """The state as new plain data."""
-        place = Place(epoch, seeds, position)
-        files = {path: self._stamp(path) for path in _open_files(place.position)}
-        state = {"version": VERSION, "pipeline": self._pipeline, "files": files, **place._asdict()}
-        return json.loads(json.dumps(state))
+        place = Place(epoch, seeds, _without_prefetch(position))
+        self._known_files = self._known_files or digests.files_digest(self._stage)
+        text = _text_of(
+            {
+                "version": VERSION,
+                "pipeline": self._pipeline,
+                "build": digests.build_digest(),
+                "functions": self._functions,
+                "files": {path: self._stamp(path) for path in _open_files(place.position)},
+                "known_files": self._known_files,
+                **place._asdict(),
+            }
+        )
+        return json.loads(text) | {"checksum": zlib.crc32(text.encode())}
 
     def load(self, state: Any) -> Place:
         """The place in a saved state, unless that is for another pipeline or other files."""
-        if not isinstance(state, dict) or not {"version", "pipeline"} <= state.keys():
-            raise errors.InvalidArgumentError("this is not the state of a headrace iterator")
-        if state["version"] > VERSION:
-            raise errors.InvalidArgumentError(
-                f"the state has version {state['version']}, which needs a newer headrace"
-            )
-        for saved, ours in zip(
-            [*state["pipeline"], "nothing"], [*self._pipeline, "nothing"], strict=False
-        ):
+        state = _intact(state)
+        self._check_pipeline(state)
+        self._check_files(state)
+        return Place(*[state[field] for field in Place._fields])
+
+    def _check_pipeline(self, state: dict[str, Any]) -> None:
+        for saved, ours in zip_longest(state["pipeline"], self._pipeline, fillvalue="nothing"):
             if saved != ours:
                 raise errors.InvalidArgumentError(
                     f"the state is from another pipeline: that had {saved} where this has {ours}"
                 )
+        if state["build"] != digests.build_digest():
+            return
+        for at, (saved, digest) in enumerate(zip(state["functions"], self._functions, strict=True)):
+            if saved != digest:
+                raise errors.InvalidArgumentError(
+                    "the state is from another pipeline: that had another function in "
+                    f"{self._stages[at].name}, which is stage {at + 1}"
+                )
+
+    def _check_files(self, state: dict[str, Any]) -> None:
         self._stamps.clear()
         for path, stamp in state["files"].items():
             if self._stamp(path) != stamp:
                 raise errors.FailedPreconditionError(
                     f"{path} has changed since the state was saved"
                 )
-        return Place(*json.loads(json.dumps([state[field] for field in Place._fields])))
+        self._known_files = digests.files_digest(self._stage)
+        if state["known_files"] != self._known_files:
+            raise errors.FailedPreconditionError(
+                f"one of the pipeline's {state['known_files'][0]} files has changed since the "
+                "state was saved"
+            )
 
     def _stamp(self, path: str) -> list[int] | None:
         if path not in self._stamps:
-            self._stamps[path] = _stamp_of(path)
+            self._stamps[path] = digests.file_stamp(path)
         return self._stamps[path]
 
 
-def _stamp_of(path: str) -> list[int] | None:
-    """The file's size and a checksum of both its ends. Its time is left out: copies change that."""
-    if not records.files.is_url(path) and not os.path.isfile(path):
-        return None
-    size = records.files.size(path)
-    with records.files.open_file(path, "rb") as file:
-        head = file.read(_SAMPLE_BYTES)
-        file.seek(max(size - _SAMPLE_BYTES, 0))
-        return [size, zlib.crc32(head + file.read(_SAMPLE_BYTES))]
+def _text_of(state: dict[str, Any]) -> str:
+    return json.dumps(state, sort_keys=True)
+
+
+def _intact(state: Any) -> dict[str, Any]:
+    """A copy of the state, if it is just as `save` gave it."""
+    if not isinstance(state, dict) or type(state.get("version")) is not int:
+        raise errors.InvalidArgumentError("this is not the state of a headrace iterator")
+    if state["version"] > VERSION:
+        raise errors.InvalidArgumentError(
+            f"the state has version {state['version']}, which needs a newer headrace"
+        )
+    damaged = errors.InvalidArgumentError(
+        "the state is damaged: it does not match its checksum. Store it whole, with its 64-bit "
+        "integers exact, as json, pickle and torch.save do"
+    )
+    try:
+        text = _text_of({key: value for key, value in state.items() if key != "checksum"})
+    except (TypeError, ValueError) as error:
+        raise damaged from error
+    if zlib.crc32(text.encode()) != state.get("checksum"):
+        raise damaged
+    return json.loads(text)
+
+
+def _without_prefetch(state: State) -> State:
+    """The same place, as the pipeline would state it if it had no `prefetch`."""
+    if type(state) is list:
+        return list(map(_without_prefetch, state))
+    if type(state) is not dict:
+        return state
+    while is_prefetched(state.get("state")):
+        inner = state["state"][PREFETCHED]
+        state = {"state": inner["state"], "skip": inner["skip"] + state["skip"]}
+    return {key: _without_prefetch(part) for key, part in state.items()}
 
 
 def _open_files(state: State) -> Iterator[str]:

@@ -104,7 +104,7 @@ def element_maker(layout: Layout, numpy: bool) -> Callable[[Chunk], Iterator[Any
         build = spec.to_array if numpy else spec.from_components
         return lambda row: build(list(row[at]))
 
-    pack = _packer(layout.with_leaves(leaf_getter(*leaf) for leaf in layout.leaves))
+    pack = packer(layout.with_leaves(leaf_getter(*leaf) for leaf in layout.leaves))
     each = _arrays if numpy else _tensors
 
     def elements(chunk: Chunk) -> Iterator[Any]:
@@ -115,16 +115,16 @@ def element_maker(layout: Layout, numpy: bool) -> Callable[[Chunk], Iterator[Any
     return elements
 
 
-def _packer(getters: Any) -> Callable[[tuple[Any, ...]], Any]:
+def packer(getters: Any) -> Callable[[tuple[Any, ...]], Any]:
     """Does what `nest.pack_sequence_as` does, with the walk through the structure done ahead."""
     if not nest.is_nested(getters):
         return getters or (lambda row: None)
     if type(getters) is dict:
-        by_key = [(key, _packer(child)) for key, child in getters.items()]
+        by_key = [(key, packer(child)) for key, child in getters.items()]
         return lambda row: {key: get(row) for key, get in by_key}
     children = (
         [getters[key] for key in sorted(getters)] if isinstance(getters, Mapping) else getters
     )
-    parts = [_packer(child) for child in children]
+    parts = [packer(child) for child in children]
     build = tuple if type(getters) is tuple else partial(nest.rebuilt, getters)
     return lambda row: build([get(row) for get in parts])

@@ -1,0 +1,98 @@
+"""Checksums by which a saved state notices another function or other files."""
+
+from __future__ import annotations
+
+import os
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from headrace import errors, records
+from headrace.data.engine.runner import FunctionStage
+from headrace.data.engine.stage import Stage
+from headrace.data.known_files import known_files
+from headrace.data.stages.indexed import RecordsAt
+from headrace.data.stages.interleave import Interleave
+from headrace.graph.function import Function
+from headrace.graph.plan import Plan
+from headrace.graph.tensor import Tensor
+from headrace.records.index import checksum_of_ends
+from headrace.values.dtypes import DType
+from headrace.values.shapes import TensorShape
+from headrace.values.strings import Strings
+
+_MOST_FILES_SAMPLED = 1024
+
+
+@cache
+def build_digest() -> int:
+    """A checksum of headrace's own source, since another build may trace a function differently."""
+    digest = 0
+    for path in sorted(Path(errors.__file__).parent.rglob("*.py")):
+        digest = zlib.crc32(path.read_bytes(), digest)
+    return digest
+
+
+def function_digest(stage: Stage) -> int:
+    """A checksum of the ops, attributes and constants in the stage's function; 0 without one."""
+    digest = 0
+    if isinstance(stage, FunctionStage | Interleave):
+        for piece in _pieces(stage.function.plan):
+            digest = zlib.crc32(piece, digest)
+    return digest
+
+
+def _pieces(value: Any) -> Iterator[Any]:
+    """The value as bytes that are the same in every process. Of a callback, that is nothing."""
+    match value:
+        case Plan():
+            yield from _pieces(value.constants)
+            for op, reads, *_ in value.steps:
+                attributes = [getattr(op, name) for name in op.signature.attrs]
+                yield from _pieces([op.op_type, reads, attributes, op.inner_plans()])
+        case Function():
+            yield from _pieces(value.plan)
+        case Tensor():
+            yield from _pieces(value.known)
+        case Strings():
+            yield from _pieces([value.lengths, value.joined()])
+        case np.ndarray() if value.dtype != object:
+            yield f"{value.dtype}{value.shape}".encode() + value.tobytes()
+        case Mapping():
+            yield from _pieces(list(value.items()))
+        case list() | tuple():
+            for item in value:
+                yield from _pieces(item)
+        case str() | bytes() | int() | float() | np.generic() | DType() | TensorShape():
+            yield ascii(value).encode()
+
+
+def file_stamp(path: str) -> list[int] | None:
+    """The file's size and a checksum of both its ends. Its time is left out: copies change that."""
+    if not records.files.is_url(path) and not os.path.isfile(path):
+        return None
+    return [records.files.size(path), checksum_of_ends(path)]
+
+
+def files_digest(stage: Stage) -> list[int]:
+    """How many local files the pipeline is known to read, and one checksum of their stamps.
+
+    Of a great many, only some are opened; the others count by their size.
+    """
+    paths = [
+        path for each in stage.walk() if isinstance(each, RecordsAt) for path in each.files.paths
+    ]
+    with suppress(errors.OpError):  # Iterating reports it.
+        paths += known_files(stage)
+    local = sorted({path for path in paths if not records.files.is_url(path)})
+    digest, stride = 0, len(local) // _MOST_FILES_SAMPLED + 1
+    for at, path in enumerate(local):
+        with suppress(errors.OpError):
+            stamp = records.files.size(path) if at % stride else file_stamp(path)
+            digest = zlib.crc32(ascii([path, stamp]).encode(), digest)
+    return [len(local), digest]

@@ -1,0 +1,60 @@
+"""NumPy values as torch tensors, in the structure of a dataset's elements."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from headrace.composites.ragged.value import RaggedTensorValue
+from headrace.composites.sparse.tensor import SparseTensorValue
+from headrace.data.stages.hand_out import packer
+from headrace.graph.specs import Layout, TensorSpec, TypeSpec
+
+Row = tuple[Any, ...]
+"""The NumPy values of one element's plain tensors."""
+
+
+class Sparse(NamedTuple):
+    """A sparse tensor. `indices` has one row for each of the `values`."""
+
+    indices: Any
+    values: Any
+    dense_shape: Any
+
+
+class Ragged(NamedTuple):
+    """Row i is `values[row_splits[i]:row_splits[i + 1]]`, and `values` may be ragged in turn."""
+
+    values: Any
+    row_splits: Any
+
+
+def element_builder(layout: Layout) -> Callable[[Row], Any]:
+    """A function that makes an element, whose tensors share the memory of the row."""
+
+    def leaf_builder(spec: TypeSpec, at: slice) -> Callable[[Row], Any]:
+        if isinstance(spec, TensorSpec):
+            return lambda row: _converted(row[at.start])
+        return lambda row: _converted(spec.to_numpy(list(row[at])))
+
+    return packer(layout.with_leaves(leaf_builder(*leaf) for leaf in layout.leaves))
+
+
+def _converted(value: Any) -> Any:
+    if type(value) is np.ndarray:
+        kind = value.dtype.kind
+        if kind == "O":
+            return value.tolist()
+        if kind == "V":  # NumPy has no bfloat16 of its own, so torch takes it only as bits.
+            return torch.from_numpy(value.view(np.int16)).view(torch.bfloat16)
+        return torch.from_numpy(value)
+    if isinstance(value, np.generic):
+        return _converted(np.asarray(value))
+    if isinstance(value, SparseTensorValue):
+        return Sparse(*map(_converted, value))
+    if isinstance(value, RaggedTensorValue):
+        return Ragged(_converted(value.values), _converted(value.row_splits))
+    return value
