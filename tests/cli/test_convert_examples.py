@@ -68,6 +68,14 @@ def test_npz_names_that_collide_are_refused(headrace):
     assert "two would have that name" in headrace("convert in -o out.npz").err
 
 
+@pytest.mark.parametrize("output", ["out.npz", "out.parquet"])
+def test_a_name_that_would_be_cut_at_a_nul_is_refused(headrace, output):
+    make.tfrecord(Path("in"), [make.example({"a\0b": [1]})])
+    code, _, err = headrace(f"convert in -o {output}")
+    assert (code, os.listdir()) == (1, ["in"])
+    assert r"'a\x00b'" in err
+
+
 def test_parquet_there_and_back(headrace):
     make.tfrecord(Path("in"), EXAMPLES)
     assert headrace("convert in -o t.parquet").out == "wrote 3 rows to t.parquet\n"

@@ -21,7 +21,7 @@ from headrace.values.strings import Strings
 from headrace.values.workers import computing
 
 # Deflate expands at most 1,032 times, so this bounds a batch whose records are not as expected.
-_MOST_PACKED_BYTES = 128 << 10
+_MOST_PACKED_BYTES = 64 << 10
 # DecodeRaw lacks these two, but the signed types have the same bits.
 _DECODED_AS = {dtypes.uint32: dtypes.int32, dtypes.uint64: dtypes.int64}
 _UNREMARKABLE = (Content.RAW, Content.TEXT)
