@@ -5,7 +5,7 @@ import os
 max_record_bytes: int = 1 << 30
 """The largest record, line or inflated element. A larger one is a `ResourceExhaustedError`."""
 
-chunk_bytes: int = 2 << 20
+chunk_bytes: int = 4 << 20
 """About how much one Dataset stage works on at a time."""
 
 read_ahead_bytes: int = 64 << 20

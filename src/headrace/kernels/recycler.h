@@ -12,10 +12,11 @@
 #define HR_HEADER ((size_t)64)
 #define HR_MOST_SPARE ((size_t)48 << 20)
 #define HR_SPARE_SLOTS 512
+#define HR_MAPPED ((size_t)1 << 20) /* From here on, a freed block goes back to the system. */
 #ifdef __SANITIZE_ADDRESS__
 #define HR_LARGE SIZE_MAX /* AddressSanitizer watches only what malloc gives. */
 #else
-#define HR_LARGE ((size_t)64 << 10)
+#define HR_LARGE ((size_t)16 << 10)
 #endif
 
 static __thread int64_t hr_allowance = -1;
@@ -41,11 +42,13 @@ static size_t *hr_remove_spare(size_t at) {
     return block;
 }
 
+static void hr_discard(size_t *block) {
+    if (*block >= HR_MAPPED && *block >= HR_LARGE) munmap(block, *block);
+    else free(block);
+}
+
 static void hr_trim_spare(size_t bytes, size_t count) {
-    while (hr_spare_bytes > bytes || hr_spare_count > count) {
-        size_t *oldest = hr_remove_spare(0);
-        munmap(oldest, *oldest);
-    }
+    while (hr_spare_bytes > bytes || hr_spare_count > count) hr_discard(hr_remove_spare(0));
 }
 
 static void hr_release_spare(void) {
@@ -64,18 +67,22 @@ static size_t *hr_large_block(size_t size, int zeroed) {
     size_t capacity = hr_capacity_for(size), *block = NULL;
     hr_lock();
     for (size_t at = hr_spare_count; at-- > 0 && !block;) /* The newest may still be in cache. */
-        if (*hr_spare[at] >= capacity && *hr_spare[at] <= capacity + capacity / 2)
+        if (*hr_spare[at] >= capacity && *hr_spare[at] <= 2 * capacity)
             block = hr_remove_spare(at);
     hr_unlock();
     if (block) {
         if (zeroed) memset((char *)block + HR_HEADER, 0, size - HR_HEADER);
         return block;
     }
-    block = mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block == MAP_FAILED) return NULL;
+    if (capacity < HR_MAPPED) {
+        if (!(block = zeroed ? calloc(1, capacity) : malloc(capacity))) return NULL;
+    } else {
+        block = mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (block == MAP_FAILED) return NULL;
 #ifdef MADV_HUGEPAGE
-    if (capacity >= (size_t)2 << 20) madvise(block, capacity, MADV_HUGEPAGE);
+        madvise(block, capacity, MADV_HUGEPAGE);
 #endif
+    }
     *block = capacity;
     return block;
 }
@@ -96,10 +103,8 @@ static void *hr_allocate(size_t size, int zeroed) {
 static void hr_free(void *context, void *data, size_t size) {
     if (!data) return;
     size_t *block = (size_t *)((char *)data - HR_HEADER);
-    if (*block < HR_LARGE) {
-        free(block);
-    } else if (*block > HR_MOST_SPARE) {
-        munmap(block, *block);
+    if (*block < HR_LARGE || *block > HR_MOST_SPARE) {
+        hr_discard(block);
     } else {
         hr_lock();
         hr_trim_spare(HR_MOST_SPARE - *block, HR_SPARE_SLOTS - 1);

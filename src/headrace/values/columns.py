@@ -135,18 +135,50 @@ class Stacked(Column):
         return self.at(0) if whole and self.count and (self.array == self.at(0)).all() else None
 
 
+class Scattered:
+    """A matrix of numbers whose rows still lie apart, as equally long strings.
+
+    Padding can take the rows straight from there, which saves a copy.
+    """
+
+    __slots__ = ("dtype", "nbytes", "rows", "shape")
+
+    def __init__(self, rows: Strings, dtype: np.dtype, width: int) -> None:
+        self.rows = rows
+        self.dtype = dtype
+        self.shape = len(rows), width
+        self.nbytes = len(rows) * width * dtype.itemsize
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, rows: slice) -> Scattered:
+        return Scattered(self.rows[rows], self.dtype, self.shape[1])
+
+    def reshape(self, shape: Sequence[int]) -> np.ndarray:
+        """The numbers in a new array."""
+        return self.rows.joined().view(self.dtype).reshape(shape)
+
+
 class Varying(Column):
     """Values that differ only in their first size: element i is `flat[splits[i]:splits[i + 1]]`.
 
     `splits` is int64, starts at 0 and ends at `len(flat)`. Build one with `varying`.
     """
 
-    __slots__ = ("flat", "splits")
+    __slots__ = ("splits", "stored")
 
-    def __init__(self, flat: Value, splits: np.ndarray) -> None:
-        self.flat = flat
+    def __init__(self, flat: Value | Scattered, splits: np.ndarray) -> None:
+        self.stored = flat
         self.splits = splits
         self.count = len(splits) - 1
+
+    @property
+    def flat(self) -> Value:
+        """All values, joined along their first axis."""
+        if type(stored := self.stored) is Scattered:
+            self.stored = stored.reshape(stored.shape)
+        return self.stored
 
     @property
     def lengths(self) -> np.ndarray:
@@ -158,7 +190,7 @@ class Varying(Column):
 
     def cut(self, start: int, stop: int) -> Column:
         splits = self.splits[start : stop + 1]
-        return varying(self.flat[splits[0] : splits[-1]], splits - splits[0])
+        return varying(self.stored[splits[0] : splits[-1]], splits - splits[0])
 
     def take(self, indices: np.ndarray) -> Column:
         starts = self.splits[indices]
@@ -169,7 +201,7 @@ class Varying(Column):
 
     @property
     def nbytes(self) -> int:
-        return self.flat.nbytes + self.splits.nbytes
+        return self.stored.nbytes + self.splits.nbytes
 
     def rows(self) -> tuple[Value, np.ndarray]:
         return self.flat, self.splits

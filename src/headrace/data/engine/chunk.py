@@ -94,9 +94,10 @@ class Deferred(NamedTuple):
 
 
 Item: TypeAlias = Chunk | Failure | Deferred
+Work: TypeAlias = Callable[[Chunk], list[Item]]
 
 
-def then(item: Item, work: Callable[[Chunk], list[Item]]) -> Item:
+def then(item: Item, work: Work) -> Item:
     """The item with `work` still to do on its chunks. Chained work stays on one thread."""
     if isinstance(item, Failure):
         return item

@@ -9,7 +9,16 @@ from functools import partial
 from typing import Any
 
 from headrace import errors
-from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Deferred, Failure, Item, joined
+from headrace.data.engine.chunk import (
+    MOST_ELEMENTS,
+    Chunk,
+    Deferred,
+    Failure,
+    Item,
+    Work,
+    joined,
+    then,
+)
 from headrace.data.engine.stage import Context, Cursor, Stage, State
 from headrace.values.workers import Job
 
@@ -42,6 +51,8 @@ class Feed:
         self._end = self._mark
         self._depth = 0
         self._seconds = 0.0
+        self.finish: Work | None = None
+        """Work that changes no element, to be done right after any deferred work."""
         while skip and (item := self.take(skip)) is not None:
             skip -= item.count if isinstance(item, Chunk) else 1
 
@@ -115,6 +126,8 @@ class Feed:
         if self._cursor is None:
             return False
         mark, item = self._cursor.state(), self._cursor.next(limit)
+        if self.finish and isinstance(item, Deferred):
+            item = then(item, self.finish)
         if item is None:
             self.close()
         elif self._depth and isinstance(item, Deferred):
@@ -145,7 +158,7 @@ class Feed:
             return results
         size = sum([result.nbytes for result in results if isinstance(result, Chunk)])
         most = self._context.lookahead
-        self._depth = max(1, min(most, 3 * most * self._context.chunk_bytes // (size + 1)))
+        self._depth = max(1, min(most, (most + 1) * self._context.chunk_bytes // (size + 1)))
         return results
 
 

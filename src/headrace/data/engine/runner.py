@@ -71,7 +71,7 @@ class FunctionCursor(Counting):
         self._plan = stage.function.plan
         self._captured = [context.value(tensor) for tensor in stage.function.captures]
         self._pace: Pace = context.memory.setdefault(self._plan, Pace())
-        self._budget = 2 * context.chunk_bytes
+        self._budget = context.chunk_bytes
         self._grain = context.grain
         self._epoch = mix(context.epoch)
         self._runtime = Runtime(_ONE_THREAD, entropy=stage.key(context))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,7 +17,7 @@ from headrace.graph.tensor import Tensor
 from headrace.kernels import _gather
 from headrace.values import arrays, columns, nest
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Listed, Shared, Stacked, Varying
+from headrace.values.columns import Column, Listed, Scattered, Shared, Stacked, Varying
 from headrace.values.shapes import TensorShape
 from headrace.values.strings import Strings
 
@@ -30,6 +29,9 @@ class Stacker:
         self.layout = layout
         """The layout of one element, as it is in a batch."""
         self._dense = all(isinstance(spec, TensorSpec) for spec, _ in layout.leaves)
+        self.makes_views = self._dense and all(
+            s.shape.is_fully_defined() for s in layout.components
+        )
 
     def settings(self) -> dict[str, Any]:
         """What a saved state must agree on."""
@@ -161,7 +163,7 @@ def _fill(given: Any, spec: TensorSpec) -> Value:
 def _largest(column: Column, rank: int) -> list[tuple[int, ...]]:
     """Shapes among which the largest size on each axis is found."""
     if type(column) is Varying:
-        shapes = [(int(column.lengths.max()), *column.flat.shape[1:])]
+        shapes = [(int(column.lengths.max()), *column.stored.shape[1:])]
     else:
         shapes = [v.shape for v in (column.items if type(column) is Listed else [column.at(0)])]
     if any(len(shape) != rank for shape in shapes):
@@ -185,11 +187,10 @@ def _padded(parts: Sequence[Column], wanted: TensorShape, fill: Value) -> Value:
 
 
 def _pad_into(out: np.ndarray, column: Column, fill: np.ndarray) -> None:
-    if type(column) is Varying and column.flat.shape[1:] == out.shape[2:]:
-        spans = columns.as_spans(column.flat, column.splits[:-1], column.lengths).spans()
-        width = math.prod(out.shape[1:]) * out.itemsize
-        filler = fill.reshape(1).view(np.uint8)
-        _gather.gather_padded(*spans, out.reshape(-1).view(np.uint8), width, filler)
+    if type(column) is Varying and column.stored.shape[1:] == out.shape[2:]:
+        spans = _spans(column, out.shape[1])
+        width, filler = out.nbytes // max(spans.size, 1), fill.reshape(1).view(np.uint8)
+        _gather.gather_padded(*spans.spans(), out.reshape(-1).view(np.uint8), width, filler)
     elif (whole := column.stacked()) is not None:
         if whole.shape != out.shape:
             out[...] = fill
@@ -197,6 +198,20 @@ def _pad_into(out: np.ndarray, column: Column, fill: np.ndarray) -> None:
     else:
         for at, value in enumerate(column.values()):
             _pad_into(out[at : at + 1], Stacked(value[None]), fill)
+
+
+def _spans(column: Varying, length: int) -> Strings:
+    """The bytes to pad: a span for each element, or for each of `length` rows in each."""
+    if type(column.stored) is not Scattered:
+        return columns.as_spans(column.flat, column.splits[:-1], column.lengths)
+    filled = np.arange(length) < column.lengths[:, None]
+
+    def placed(per_row: np.ndarray) -> np.ndarray:
+        grid = np.zeros(filled.shape, np.int64)
+        grid[filled] = per_row
+        return grid
+
+    return column.stored.rows.moved(placed)
 
 
 def _padded_strings(column: Column, shape: list[int], fill: Strings) -> Strings:

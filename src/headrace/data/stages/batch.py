@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item
+from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item, Work
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.stacking import Stacker
 from headrace.data.engine.stage import UNKNOWN, Context, Cursor, Stage, State, require_at_least
@@ -38,16 +38,18 @@ class Batch(Stage):
         own = {"batch_size": self.size, "drop_remainder": self.drop_remainder}
         return own | self.stacker.settings()
 
-    def open(self, context: Context, state: State) -> Cursor:
+    def open(self, context: Context, state: State, prepare: Work | None = None) -> Cursor:
+        """`prepare` is added to deferred work of the input, if the batches will be views of it."""
         size = require_at_least("batch_size", context.number(self.size), 1)
         feed = Feed.of(self.inputs[0], context._replace(grain=size), state)
+        feed.finish = prepare if self.stacker.makes_views else None
         return _Cursor(self, feed, size, context.chunk_bytes)
 
 
 class _Cursor(Passing):
     def __init__(self, stage: Batch, feed: Feed, size: int, chunk_bytes: int) -> None:
         super().__init__(feed)
-        self._stage, self._size, self._budget = stage, size, 2 * chunk_bytes
+        self._stage, self._size, self._budget = stage, size, chunk_bytes
 
     def next(self, limit: int) -> Item | None:
         stacker, wanted = self._stage.stacker, limit * self._size

@@ -113,7 +113,7 @@ class _Cursor(Passing):
         context = self._context
         if context.workers.count == 1 or not current.slow:
             return
-        current.read_ahead(min(2 * context.chunk_bytes, context.read_ahead_bytes))
+        current.read_ahead(min(context.chunk_bytes, context.read_ahead_bytes))
         while len(self._open) <= self._files_ahead and self._open_next():
             # An error here comes again, in its place, when the file is read.
             with suppress(errors.OpError):

@@ -12,6 +12,7 @@ import numpy as np
 from headrace.data.engine.chunk import Chunk, Item, then
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.stages.batch import Batch
 from headrace.data.stages.options import WithOptions
 from headrace.data.stages.prefetch import Prefetch
 from headrace.graph.specs import Layout, TensorSpec
@@ -32,7 +33,12 @@ class HandOut(Stage):
         super().__init__(input.layout, input)
 
     def open(self, context: Context, state: State) -> Cursor:
-        return _Cursor(Feed.of(self.inputs[0], context, state))
+        stage = self.inputs[0]
+        if not isinstance(stage, Batch):
+            return _Cursor(Feed.of(stage, context, state))
+        # The copy is cheapest before batching, while the chunk is in its thread's cache.
+        batches = partial(stage.open, context, prepare=_owned)
+        return _Cursor(Feed(batches, context, state, stage.on_demand))
 
 
 def handing_out(stage: Stage) -> Stage:

@@ -33,7 +33,7 @@ class Prefetch(Stage):
             return self.inputs[0].open(context, state)
         position = state[PREFETCHED] if is_prefetched(state) else {"state": state, "skip": 0}
         feed = Feed.of(self.inputs[0], context, position)
-        least_bytes = 0 if self.on_demand else 2 * context.chunk_bytes
+        least_bytes = 0 if self.on_demand else context.chunk_bytes
         return _Cursor(feed, context, 2 if size == AUTOTUNE else size, least_bytes)
 
 

@@ -12,7 +12,7 @@ from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
 from headrace.ops.chunkwise import all_items, in_shapes, item_shapes, like
 from headrace.values import arrays, dtypes
-from headrace.values.columns import Column, Listed, Varying, splits_of
+from headrace.values.columns import Column, Listed, Scattered, Varying, splits_of
 from headrace.values.dtypes import DType
 from headrace.values.strings import Strings
 
@@ -47,8 +47,18 @@ class DecodeRaw(Op):
         # An element without strings has a last axis of 0, however long the others' are.
         all_filled = type(column) is not Varying or column.lengths.all()
         if all_filled and _first_of_other_length(strings) is None:
+            if type(column) is Varying and (rows := self._left_in_place(strings)):
+                return Varying(rows, column.splits)
             return like(column, self._decode_even(strings))
         return self._decode_uneven(strings.reshape(-1), item_shapes(column))
+
+    def _left_in_place(self, strings: Strings) -> Scattered | None:
+        """The rows as they lie, if their bytes need no change."""
+        width, spare = divmod(int(strings.lengths.max(initial=0)), self.out_type.size)
+        as_stored = self.little_endian and self.out_type is not dtypes.bool
+        if strings.ndim > 1 or spare or not width or not as_stored:
+            return None
+        return Scattered(strings, self.out_type.numpy, width)
 
     def _decode_even(self, strings: Strings) -> np.ndarray:
         width = int(strings.lengths.flat[0]) if strings.size else 0
