@@ -17,7 +17,7 @@ import headrace as tf
 from headrace.torch import TorchDataset
 
 EPOCHS = 3
-STEPS_BETWEEN_CHECKPOINTS = 7
+STEPS_BETWEEN_CHECKPOINTS = 10
 FEATURES = {
     "point": tf.io.FixedLenFeature([2], tf.float32),
     "inside": tf.io.FixedLenFeature([], tf.int64),
@@ -47,7 +47,7 @@ def parse(record):
 
 def batches_in(folder):
     names = tf.data.Dataset.list_files(str(folder / "points-*.tfrecord"))
-    return names.interleave(tf.data.TFRecordDataset, 2).shuffle(500).map(parse).batch(32)
+    return names.interleave(tf.data.TFRecordDataset, 2).shuffle(500).map(parse).batch(64)
 
 
 def save(checkpoint, path):

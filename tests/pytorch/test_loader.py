@@ -27,8 +27,13 @@ def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def loaded(dataset, workers=0, **options):
-    return plain(list(DataLoader(dataset, batch_size=None, num_workers=workers, **options)))
+def loaded(dataset, workers=0):
+    batches = iter(DataLoader(dataset, batch_size=None, num_workers=workers))
+    try:
+        return plain(list(batches))
+    finally:
+        if workers:  # After an error, the garbage collector would wait seconds for each worker.
+            batches._shutdown_workers()
 
 
 def shuffled_batches():
@@ -55,6 +60,15 @@ def test_every_dtype_arrives_without_a_copy(name, monkeypatch):
     assert (matrix.dtype, scalar.dtype) == (getattr(torch, name),) * 2
     assert (matrix.tolist(), scalar.tolist()) == ([[0, 1], [1, 1]], 1)
     assert matrix.data_ptr() == rows[0][0].ctypes.data
+
+
+def test_a_worker_sends_small_tensors_of_one_dtype_in_one_storage():
+    element = (np.eye(2), np.float64(3), np.zeros((0, 2)), np.int64(4), np.ones(1 << 17), b"a")
+    dataset = TorchDataset(Dataset.from_tensors(element))
+    (given,) = DataLoader(dataset, batch_size=None, num_workers=1)
+    assert plain(given) == plain(element)
+    assert [tensor.shape for tensor in given[:3]] == [(2, 2), (), (0, 2)]
+    assert len({tensor.untyped_storage().data_ptr() for tensor in given[:5]}) == 3
 
 
 def test_writing_to_a_tensor_changes_no_later_epoch():

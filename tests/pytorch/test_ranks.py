@@ -30,6 +30,8 @@ def run_rank(rank):
     for epoch in range(2):
         dataset.set_epoch(epoch)
         seen[f"epoch {epoch}"] = [x for batch in loader_of(dataset) for x in batch.tolist()]
+    spawned = DataLoader(dataset, None, num_workers=1, multiprocessing_context="spawn")
+    seen["spawned"] = [x for batch in spawned for x in batch.tolist()]
     uneven = numbers.filter(lambda x: (x < 70) | (x % 5 == 0)).batch(8)
     seen["uneven"] = sum(1 for _ in loader_of(TorchDataset(uneven)))
     seen["steps"] = sum(1 for _ in loader_of(TorchDataset(uneven, steps=11)))
@@ -55,7 +57,7 @@ def seen(tmp_path_factory):
     return {key: [rank[key] for rank in each] for key in each[0]}
 
 
-@pytest.mark.parametrize("epoch", ["epoch 0", "epoch 1"])
+@pytest.mark.parametrize("epoch", ["epoch 0", "epoch 1", "spawned"])
 def test_each_record_comes_once_in_nearly_equal_shares(seen, epoch):
     first, second = seen[epoch]
     assert sorted(first + second) == list(range(COUNT))

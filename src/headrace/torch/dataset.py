@@ -49,6 +49,7 @@ class TorchDataset(IterableDataset):
             if rank is None or world_size is None or not 0 <= rank < world_size:
                 raise ValueError(f"there is no rank {rank} in a world of size {world_size}")
             self._rank = rank, world_size
+        self._parents_rank = 0, 1
         self._stage, self._steps, self._splits = dataset.stage, steps, split
         # Shared memory carries the epoch to persistent workers, and restored seeds back from any.
         self._epoch = torch.zeros((), dtype=torch.int64).share_memory_()
@@ -68,7 +69,7 @@ class TorchDataset(IterableDataset):
         return True
 
     def __iter__(self) -> TorchIterator:
-        rank, ranks = self._rank or current_rank() or (0, 1)
+        rank, ranks = self._rank or current_rank() or self._parents_rank
         info = get_worker_info()
         share = Share(rank, ranks, *((info.id, info.num_workers) if info else (0, 1)))
         restored = self._restored_seeds.numpy().view(np.uint64)
@@ -99,11 +100,11 @@ class TorchDataset(IterableDataset):
     def __getstate__(self) -> dict[str, Any]:
         # A spawned worker is in no process group, and plain pickle cannot take a lambda.
         stage = import_extra("cloudpickle", "torch").dumps(self._stage)
-        rank = self._rank or current_rank()
-        return {**vars(self), "_stage": stage, "_rank": rank, "_pipelines": {}}
+        rank = current_rank() or self._parents_rank
+        return {**vars(self), "_stage": stage, "_parents_rank": rank, "_pipelines": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _stage=pickle.loads(state["_stage"]))
+        self.__dict__.update(state, _stage=pickle.loads(state["_stage"]))
         self._epoch.share_memory_()
         self._restored_seeds.share_memory_()
 

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from torch.utils.data import get_worker_info
 
 from headrace.composites.ragged.value import RaggedTensorValue
 from headrace.composites.sparse.tensor import SparseTensorValue
 from headrace.data.stages.hand_out import packer
 from headrace.graph.specs import Layout, TensorSpec, TypeSpec
+from headrace.values import dtypes
+
+_SMALL_BYTES = 1 << 20
 
 Row = tuple[Any, ...]
 """The NumPy values of one element's plain tensors."""
@@ -33,14 +38,37 @@ class Ragged(NamedTuple):
 
 
 def element_builder(layout: Layout) -> Callable[[Row], Any]:
-    """A function that makes an element, whose tensors share the memory of the row."""
+    """A function that makes an element of a row. Outside a worker, it copies nothing."""
 
     def leaf_builder(spec: TypeSpec, at: slice) -> Callable[[Row], Any]:
         if isinstance(spec, TensorSpec):
             return lambda row: _converted(row[at.start])
         return lambda row: _converted(spec.to_numpy(list(row[at])))
 
-    return packer(layout.with_leaves(leaf_builder(*leaf) for leaf in layout.leaves))
+    build = packer(layout.with_leaves(leaf_builder(*leaf) for leaf in layout.leaves))
+    if get_worker_info() is None:
+        return build
+    by_dtype = defaultdict(list)
+    for spec, at in layout.leaves:
+        if isinstance(spec, TensorSpec) and spec.dtype is not dtypes.string:
+            by_dtype[spec.dtype].append(at.start)
+    groups = [group for group in by_dtype.values() if len(group) > 1]
+    return lambda row: build(_bundled(row, groups))
+
+
+def _bundled(row: Row, groups: list[list[int]]) -> Row:
+    """The row with each group's small arrays as tensors over one storage.
+
+    A worker hands over each storage through a socket, which costs far more than this copy.
+    """
+    values = list(row)
+    for group in groups:
+        small = [at for at in group if row[at].nbytes < _SMALL_BYTES]
+        if len(small) > 1:
+            whole = _converted(np.concatenate([row[at] for at in small], axis=None))
+            for at, part in zip(small, whole.split([row[at].size for at in small]), strict=True):
+                values[at] = part.view(row[at].shape)
+    return tuple(values)
 
 
 def _converted(value: Any) -> Any:

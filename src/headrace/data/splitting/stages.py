@@ -26,7 +26,7 @@ class Share(NamedTuple):
 
     @property
     def number(self) -> int:
-        """Its place among all consumers. Neighbours are on different ranks, to spread remainders."""
+        """Its place among all. Neighbours are on different ranks, which spreads remainders."""
         return self.worker * self.ranks + self.rank
 
     @property
@@ -36,7 +36,7 @@ class Share(NamedTuple):
 
 
 class Stride(Stage):
-    """Deals runs of `run` elements to the consumers in turn. An error in the data has a turn too."""
+    """Deals `run` elements to each consumer in turn. An error in the data counts as one."""
 
     name = "stride"
 
