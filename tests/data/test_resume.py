@@ -6,6 +6,7 @@ from pathlib import Path
 
 import cloudpickle
 import pytest
+from headrace.data.engine import feed
 from resuming import (
     PIPELINES,
     every_stage,
@@ -23,7 +24,7 @@ from headrace.data import Dataset, TFRecordDataset
 pytestmark = pytest.mark.filterwarnings("ignore::headrace.errors.DataLossWarning")
 
 STORED = Path(__file__).with_name("stored_state.json")
-SMALL, LARGE = (48, 1), (1 << 20, 3)
+SMALL, LARGE = (48, 3), (1 << 20, 1)
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +36,7 @@ def samples(tmp_path, monkeypatch):
 def set_limits(monkeypatch, chunk_bytes, threads):
     monkeypatch.setattr(hr.limits, "chunk_bytes", chunk_bytes)
     monkeypatch.setattr(hr.limits, "threads", threads)
+    monkeypatch.setattr(feed, "_WORTH_A_THREAD", 0)  # So that even these small chunks run ahead.
 
 
 def state_after(dataset, steps):
@@ -66,7 +68,8 @@ def test_resumes_at_every_step(name, before, after, monkeypatch):
     next_epoch = list(outcomes(dataset.as_numpy_iterator()))
     set_limits(monkeypatch, *after)
     for step, state in enumerate(states):
-        fresh = PIPELINES[name]()
+        if step % 4 == 0:
+            fresh = PIPELINES[name]()
         assert list(outcomes(resumed(fresh, state))) == expected[step:], step
     assert list(outcomes(fresh.as_numpy_iterator())) == next_epoch
 
