@@ -6,7 +6,6 @@ from pathlib import Path
 
 import cloudpickle
 import pytest
-from headrace.data.engine import feed
 from resuming import (
     PIPELINES,
     every_stage,
@@ -20,6 +19,7 @@ from resuming import (
 
 import headrace as hr
 from headrace.data import Dataset, TFRecordDataset
+from headrace.data.engine import feed
 
 pytestmark = pytest.mark.filterwarnings("ignore::headrace.errors.DataLossWarning")
 
