@@ -7,5 +7,4 @@ from headrace.io.parsing import *
 from headrace.io.writer import TFRecordOptions, TFRecordWriter
 from headrace.values.names import missing_names
 
-__all__ = ["TFRecordOptions", "TFRecordWriter", "gfile"]
 __getattr__ = missing_names(__name__)

@@ -19,6 +19,10 @@ _MESSAGES = (
 )
 
 
+def __dir__() -> list[str]:
+    return ["Coordinator", *_MESSAGES]
+
+
 def __getattr__(name: str) -> _Any:
     """The message classes need protobuf, so they load on first use."""
     if name not in _MESSAGES:
