@@ -16,7 +16,7 @@ from headrace.graph.tensor import Tensor
 from headrace.ops.lists.base import shape_as_array
 from headrace.values import arrays, dtypes
 from headrace.values.names import unsupported
-from headrace.values.shapes import VECTOR, TensorShape, as_shape
+from headrace.values.shapes import SCALAR, VECTOR, TensorShape, as_shape
 
 __all__ = ["TensorArray"]
 
@@ -97,8 +97,12 @@ class TensorArray:
 
     def stack(self, name: str | None = None) -> Tensor:
         """All elements along a new first axis."""
+        shape = self._shape_input()
+        if self.flow.is_eager and self.element_shape.rank is None and not self.size():
+            # TensorFlow would know the shape from tracing a loop that here made no round.
+            shape = shape_as_array(SCALAR)
         return ops.TensorListStack.apply(
-            self.flow, self._shape_input(), self.dtype, num_elements=self._fixed_size, name=name
+            self.flow, shape, self.dtype, num_elements=self._fixed_size, name=name
         )
 
     def gather(self, indices: Any, name: str | None = None) -> Tensor:

@@ -86,7 +86,14 @@ class FunctionGraph(Graph):
         if self._paths > MOST_PATHS:
             raise Untraceable(f"its conditions make more than {MOST_PATHS} paths")
         self._begin(forks)
-        layout, outputs = flattened(call())
+        try:
+            layout, outputs = flattened(call())
+        except AssertionError as error:
+            if not self._forks or self._forks[-1].answer or self._recent:
+                raise
+            raise OperatorNotAllowedInGraphError(
+                "Python's assert cannot check a symbolic tensor: use debugging.Assert"
+            ) from error
         if self._ahead:
             raise Untraceable("it does something else each time it is called")
         rest, taken = _Rest(self._recent, layout, outputs), self._forks

@@ -52,7 +52,7 @@ def traced(function: Any, wrap: Callable[[Any], Body], argument: Layout) -> Func
     try:
         return try_trace(wrap(function), argument)
     except Untraceable:
-        # In the frozen copy, `len` of an unknown size is a tensor.
+        # In the frozen copy, `len`, `int` and `float` can give tensors.
         return try_trace(wrap(frozen(function)), argument)
 
 
