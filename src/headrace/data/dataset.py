@@ -18,6 +18,7 @@ from headrace.data.stages.bucket import Bucket, Measure, bucket_stackers
 from headrace.data.stages.cache import Cache
 from headrace.data.stages.concatenate import Concatenate
 from headrace.data.stages.filter import Filter
+from headrace.data.stages.flat_map import flat_map
 from headrace.data.stages.generator import Generator, signature_layout
 from headrace.data.stages.ignore_errors import IgnoreErrors
 from headrace.data.stages.interleave import Interleave
@@ -151,7 +152,7 @@ class Dataset(metaclass=_NamesWhatIsMissing):
 
     def flat_map(self, map_func: Callable[..., Dataset], name: str | None = None) -> Dataset:
         """The elements of the dataset that the function makes of each element, in order."""
-        return Dataset(Interleave("flat_map", self.stage, map_func))
+        return Dataset(flat_map(self.stage, map_func))
 
     def interleave(
         self,

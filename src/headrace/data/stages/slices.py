@@ -56,12 +56,12 @@ class Slices(Tensors):
 
     def __init__(self, data: Any) -> None:
         super().__init__(data)
-        self._whole = self.layout
-        if not self._whole.leaves:
+        self.whole = self.layout
+        if not self.whole.leaves:
             raise ValueError("from_tensor_slices needs at least one tensor")
-        self.layout = self._whole.changed(lambda spec: spec.unbatched())
+        self.layout = self.whole.changed(lambda spec: spec.unbatched())
         first_size = VECTOR
-        for spec, _ in self._whole.leaves:
+        for spec, _ in self.whole.leaves:
             first_size = first_size.merge_with(spec.shape[:1])
         self._count = first_size[0]
 
@@ -69,7 +69,7 @@ class Slices(Tensors):
         return UNKNOWN if self._count is None else self._count
 
     def chunk_of(self, values: list[Value]) -> Chunk:
-        return rows_of(self._whole, values)
+        return rows_of(self.whole, values)
 
 
 class _Cursor(Cursor):
