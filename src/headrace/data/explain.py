@@ -60,9 +60,8 @@ def signature_of(stage: Stage) -> str:
         for tensor in setting if isinstance(setting, list) else [setting]:
             if isinstance(tensor, Tensor) and tensor.is_eager and tensor.shape.rank:
                 value: Any = tensor.known
-                digest = zlib.crc32(
-                    value.joined() if type(value) is Strings else value.tobytes(), digest
-                )
+                content = value.joined() if type(value) is Strings else value
+                digest = zlib.crc32(content.tobytes(), digest)
     if digest:
         settings.append(f"checksum={digest:08x}")
     if stage.seeded:

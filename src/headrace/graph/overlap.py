@@ -33,7 +33,8 @@ def could_deadlock(nodes: Sequence[Operation], fed: Sequence[Tensor]) -> bool:
     """Whether some node may wait, and the graph leaves the order of those with state open."""
     if not any(node.definition.effects & Effect.WAITS for node in nodes):
         return False
-    last_stateful, latest_before = -1, []
+    last_stateful = -1
+    latest_before: list[int] = []
     for at, needs in enumerate(_dependencies(nodes, fed)):
         latest = max((latest_before[need] for need in needs), default=-1)
         if nodes[at].definition.effects & Effect.STATE:

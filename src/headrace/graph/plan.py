@@ -94,7 +94,7 @@ class Plan:
         """The outputs for `count` elements. If any of them fails, so does the whole call."""
         slots = [*inputs, *[Shared(value, count) for value in self.constants], *self._spare]
         for op, reads, fills, frees, per_element in self.steps:
-            columns = [slots[slot] for slot in reads]
+            columns: list[Any] = [slots[slot] for slot in reads]
             if not per_element and all(type(column) is Shared for column in columns):
                 values = op.run([column.value for column in columns])
                 results: list[Column] = [Shared(value, count) for value in values]

@@ -12,11 +12,13 @@ from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.values import arrays, dtypes, nest
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Listed, Stacked, from_values
-from headrace.values.shapes import as_shape
+from headrace.values.shapes import TensorShape, as_shape
 
 
 class TypeSpec(ABC):
     """What is known of one leaf of a structure, and how it splits into plain tensors."""
+
+    shape: TensorShape
 
     @property
     @abstractmethod

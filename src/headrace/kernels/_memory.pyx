@@ -14,7 +14,6 @@ cdef extern from "recycler.h":
     char hr_recycler
     int64_t hr_allowance
     void hr_memory_init()
-    void hr_release_spare()
     bint hr_charge(size_t size)
 
 cdef extern from "numpy/arrayobject.h":
@@ -40,8 +39,3 @@ def charge(size_t size):
     """Count memory that NumPy does not allocate against this thread's allowance."""
     if not hr_charge(size):
         raise MemoryError(f"{size} bytes are more than one chunk may take")
-
-
-def release_spare():
-    """Give the blocks that wait for reuse back to the system."""
-    hr_release_spare()

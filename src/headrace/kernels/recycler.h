@@ -51,12 +51,6 @@ static void hr_trim_spare(size_t bytes, size_t count) {
     while (hr_spare_bytes > bytes || hr_spare_count > count) hr_discard(hr_remove_spare(0));
 }
 
-static void hr_release_spare(void) {
-    hr_lock();
-    hr_trim_spare(0, 0);
-    hr_unlock();
-}
-
 /* Four sizes to each doubling, so that arrays of nearly equal size share blocks. */
 static size_t hr_capacity_for(size_t size) {
     size_t step = (size_t)1 << (61 - __builtin_clzll(size));

@@ -22,7 +22,7 @@ __all__ = ["Const", "Identity", "NoOp", "Placeholder", "PlaceholderWithDefault"]
 class Const(Op):
     """A value that is fixed when the graph is built."""
 
-    value = Attr(lambda data: data.known if isinstance(data, Tensor) else data)
+    value: Any = Attr(lambda data: data.known if isinstance(data, Tensor) else data)
     dtype = Attr(as_dtype, None)
     output = Out()
 

@@ -72,9 +72,18 @@ def shuffle_batch(
     name: str | None = None,
 ) -> Any:
     """Batches of `tensors`, drawn at random from at least `min_after_dequeue` elements."""
-    sizes = batch_size, capacity, min_after_dequeue
-    options = seed, enqueue_many, shapes, allow_smaller_final_batch, shared_name
-    return shuffle_batch_join([tensors] * num_threads, *sizes, *options, name or "shuffle_batch")
+    return shuffle_batch_join(
+        [tensors] * num_threads,
+        batch_size,
+        capacity,
+        min_after_dequeue,
+        seed,
+        enqueue_many,
+        shapes,
+        allow_smaller_final_batch,
+        shared_name,
+        name or "shuffle_batch",
+    )
 
 
 def shuffle_batch_join(

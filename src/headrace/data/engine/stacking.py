@@ -136,7 +136,8 @@ def _padded_shape(given: Any, spec: TensorSpec) -> TensorShape:
     sizes = [None if size is None or int(size) == -1 else size for size in _listed(given)]
     shape = TensorShape(sizes)
     too_large = spec.shape and any(
-        None not in pair and pair[0] > pair[1] for pair in zip(spec.shape, shape, strict=False)
+        size is not None and (have or 0) > size
+        for have, size in zip(spec.shape, shape, strict=False)
     )
     if spec.shape.rank not in (None, shape.rank) or too_large:
         raise ValueError(f"a tensor of shape {spec.shape} cannot be padded to {shape}")

@@ -121,7 +121,8 @@ class _Cursor(Passing):
             return item
         self._consumed += item.count
         elements = Chunk(item.columns[:-1], item.origins)
-        chosen = np.searchsorted(self._stage.boundaries, item.columns[-1].stacked(), "right")
+        lengths = np.asarray(item.columns[-1].stacked())
+        chosen = np.searchsorted(self._stage.boundaries, lengths, "right")
         arrivals = [np.flatnonzero(chosen == bucket) for bucket in range(len(self._buckets))]
         for bucket, places in enumerate(arrivals):
             if len(places):

@@ -147,7 +147,7 @@ class QueueSize(_TakesQueue):
         return dtypes.int32, SCALAR
 
     def compute(self, handle: Value) -> Value:
-        return np.array(expect(Queue, handle).size(), np.int32)
+        return np.array(expect(Queue, handle).count(), np.int32)
 
 
 class QueueIsClosed(_TakesQueue):

@@ -43,7 +43,7 @@ class Queue(SharedState):
         self._putters: deque[_Call] = deque()
         self._takers: deque[_Call] = deque()
 
-    def size(self) -> int:
+    def count(self) -> int:
         """The number of elements that no waiting `take` has a claim on."""
         self.check_usable()
         with self._changed:
