@@ -2,6 +2,7 @@
 
 import io
 import struct
+import warnings
 import zlib
 from collections.abc import Iterator
 from random import Random
@@ -15,6 +16,8 @@ from headrace import ops
 from headrace.ops.images.png import Png
 
 _SAMPLES_BY_COLOUR_TYPE = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
+
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
 def _stated(rng: Random, true_size: int) -> int:

@@ -39,5 +39,15 @@ def run(elements: list[bytes], kind: str) -> Iterator:
         contents = attempt(inflate_elements, column, kind)
         if not isinstance(contents, errors.OpError):
             for packed, content in zip(column.to_bytes(), contents.to_bytes(), strict=True):
-                assert content.startswith(zlib.decompressobj(WINDOW_BITS[kind]).decompress(packed))
+                _check_first_member(packed, content, kind)
         yield contents
+
+
+def _check_first_member(packed: bytes, content: bytes, kind: str) -> None:
+    try:
+        expected = zlib.decompressobj(WINDOW_BITS[kind]).decompress(packed)
+    except zlib.error as error:
+        # zlib also refuses flaws that leave the content intact, such as reserved header bits.
+        assert "incorrect data check" not in str(error)
+    else:
+        assert content.startswith(expected)
