@@ -19,7 +19,7 @@ from .features cimport (
     BYTES, FLOAT, NO_KIND, Entry, Steps, all_steps_read, next_step, read_entry_feature,
     read_feature, steps_of,
 )
-from .spans cimport WORTH_DROPPING_GIL, check_spans
+from .spans cimport WORTH_DROPPING_GIL, check_spans, prefetch_if_apart
 from .wire cimport Span, size_of, span_of
 
 cnp.import_array()
@@ -149,6 +149,8 @@ cdef class Run:
             if scan.targets[number].scalar_kind and not self.requests.items[number].required:
                 self.fill_scalars(number)
         for row in range(self.rows):
+            if row + 2 < self.rows:
+                prefetch_if_apart(scan.buffer, starts + row + 1, lengths + row + 1)
             scan.row, scan.states = row, self.states + row * self.requests.count
             self.number = -1
             self.outcome = scan_record(

@@ -5,7 +5,7 @@ from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy, memset
 
-from .spans cimport WORTH_DROPPING_GIL, check_spans
+from .spans cimport WORTH_DROPPING_GIL, check_spans, prefetch_if_apart
 
 cdef extern from "Python.h":
     PyThreadState* PyEval_SaveThread()
@@ -25,6 +25,8 @@ def gather(
         return
     cdef PyThreadState* released = PyEval_SaveThread() if total > WORTH_DROPPING_GIL else NULL
     for i in range(starts.shape[0]):
+        if i + 4 < starts.shape[0]:
+            prefetch_if_apart(&data[0], &starts[i + 3], &lengths[i + 3])
         memcpy(&out[at], &data[starts[i]], lengths[i])
         at += lengths[i]
     if released:

@@ -1,4 +1,7 @@
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint8_t
+
+cdef extern from * nogil:
+    void __builtin_prefetch(const void*)
 
 cdef enum:
     # Taking the GIL back can cost a thread switch, which is more than a short loop saves.
@@ -18,3 +21,13 @@ cdef inline int64_t check_spans(
             raise ValueError(f"span {i} lies outside its buffer")
         total += lengths[i]
     return total
+
+
+cdef inline void prefetch_if_apart(
+    const uint8_t* data, const int64_t* starts, const int64_t* lengths
+) noexcept nogil:
+    """Fetch the start of the second of two spans if, as after a shuffle, it lies elsewhere."""
+    cdef int64_t line, gap = starts[1] - starts[0] - lengths[0]
+    if gap < 0 or gap > 64:
+        for line in range(min(lengths[1] // 64 + 1, 16)):
+            __builtin_prefetch(data + starts[1] + 64 * line)
