@@ -12,7 +12,7 @@ from headrace.values.strings import Strings
 def test_serialized_tensors_are_recognised(value):
     tensor = tf.convert_to_tensor(value)
     data = tf.io.serialize_tensor(tensor).numpy()
-    assert tensor_proto_type(data) == (tensor.dtype, tensor.shape.dims)
+    assert tensor_proto_type(data) == (tensor.dtype, tensor.shape.sizes)
 
 
 @pytest.mark.parametrize(

@@ -39,9 +39,9 @@ def path_to_str(path: Any) -> Any:
     return os.fsdecode(path) if isinstance(path, os.PathLike) else path
 
 
-def dimension_value(dimension: int | None) -> int | None:
-    """A size from a TensorShape, which is a plain integer or None already."""
-    return dimension
+def dimension_value(dimension: Any) -> int | None:
+    """A size from a TensorShape or from its `dims`, as a plain integer or None."""
+    return getattr(dimension, "value", dimension)
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -87,7 +87,7 @@ class Tensor:
     def of(cls, value: Value) -> Tensor:
         """The eager tensor that holds this value, without a copy."""
         shape = TensorShape()
-        shape.dims = value.shape
+        shape.sizes = value.shape
         tensor = cls(arrays.dtype_of(value), shape)
         tensor.known = value
         return tensor
@@ -125,6 +125,11 @@ class Tensor:
     def index(self) -> int:
         """Which of its node's outputs this is."""
         return self.value_index
+
+    def consumers(self) -> list[Operation]:
+        """The nodes that read the tensor."""
+        nodes = self.graph.get_operations()
+        return [node for node in nodes if any(each is self for each in node.inputs)]
 
     def get_shape(self) -> TensorShape:
         """The static shape."""
@@ -212,8 +217,8 @@ class Tensor:
     __xor__, __rxor__ = _both_ways("LogicalXor")
     __lt__, __le__ = _binary("Less"), _binary("LessEqual")
     __gt__, __ge__ = _binary("Greater"), _binary("GreaterEqual")
-    __eq__ = _equality("Equal", when_same=True)  # type: ignore[assignment]
-    __ne__ = _equality("NotEqual", when_same=False)  # type: ignore[assignment]
+    __eq__ = _equality("Equal", when_same=True)
+    __ne__ = _equality("NotEqual", when_same=False)
     __neg__, __abs__, __invert__ = _unary("Neg"), _unary("Abs"), _unary("LogicalNot")
 
     def _is_feedable(self) -> bool:

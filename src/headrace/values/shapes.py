@@ -10,39 +10,67 @@ from typing import Any, overload
 Size = int | None
 
 
+class Dimension(int):
+    """A known size."""
+
+    @property
+    def value(self) -> int:
+        """The size as a plain integer."""
+        return int(self)
+
+
+class _OpenDimension:
+    value = None
+
+    def __repr__(self) -> str:
+        return "Dimension(None)"
+
+
+_OPEN = _OpenDimension()
+
+
 class TensorShape:
     """A tensor's shape as far as it is known. `None` stands for an unknown size or rank."""
 
-    __slots__ = ("dims",)
+    __slots__ = ("sizes",)
 
-    dims: tuple[Size, ...] | None
+    sizes: tuple[Size, ...] | None
 
     def __init__(self, dims: Any = None) -> None:
         if dims is None or isinstance(dims, TensorShape):
-            self.dims = None if dims is None else dims.dims
+            self.sizes = None if dims is None else dims.sizes
             return
         sizes = dims if isinstance(dims, Iterable) else [dims]
-        self.dims = tuple([None if size is None else operator.index(size) for size in sizes])
-        for size in self.dims:
+        self.sizes = tuple(
+            [None if size is None or size is _OPEN else operator.index(size) for size in sizes]
+        )
+        for size in self.sizes:
             if size is not None and size < 0:
-                raise ValueError(f"a dimension must be at least 0, but the shape is {self.dims}")
+                raise ValueError(f"a dimension must be at least 0, but the shape is {self.sizes}")
 
     @property
     def rank(self) -> int | None:
         """The number of axes."""
-        return None if self.dims is None else len(self.dims)
+        return None if self.sizes is None else len(self.sizes)
 
     ndims = rank
 
+    @property
+    def dims(self) -> list[Dimension | _OpenDimension] | None:
+        """The sizes as TensorFlow 1 gives them, each with a `value`."""
+        if self.sizes is None:
+            return None
+        return [_OPEN if size is None else Dimension(size) for size in self.sizes]
+
     def as_list(self) -> list[Size]:
         """The sizes. The rank must be known."""
-        if self.dims is None:
+        if self.sizes is None:
             raise ValueError("the rank of this shape is unknown")
-        return list(self.dims)
+        return list(self.sizes)
 
     def is_fully_defined(self) -> bool:
         """Whether the rank and every size are known."""
-        return self.dims is not None and None not in self.dims
+        return self.sizes is not None and None not in self.sizes
 
     def num_elements(self) -> int | None:
         """The product of the sizes, where all are known."""
@@ -52,7 +80,7 @@ class TensorShape:
         """The sizes, all of which must be known."""
         if not self.is_fully_defined():
             raise ValueError(f"shape {self} is not fully defined")
-        return self.dims  # type: ignore[return-value]
+        return self.sizes  # type: ignore[return-value]
 
     def assert_is_fully_defined(self) -> None:
         """Raise ValueError unless the rank and every size are known."""
@@ -60,11 +88,11 @@ class TensorShape:
 
     def is_compatible_with(self, other: Any) -> bool:
         """Whether one tensor could have both shapes."""
-        theirs = other if type(other) is tuple else as_shape(other).dims
-        if self.dims is None or theirs is None or self.dims == theirs:
+        theirs = other if type(other) is tuple else as_shape(other).sizes
+        if self.sizes is None or theirs is None or self.sizes == theirs:
             return True
-        return len(self.dims) == len(theirs) and all(
-            a is None or b is None or a == b for a, b in zip(self.dims, theirs, strict=True)
+        return len(self.sizes) == len(theirs) and all(
+            a is None or b is None or a == b for a, b in zip(self.sizes, theirs, strict=True)
         )
 
     def assert_is_compatible_with(self, other: Any) -> None:
@@ -76,8 +104,8 @@ class TensorShape:
         """All that either shape knows."""
         other = as_shape(other)
         self.assert_is_compatible_with(other)
-        if self.dims is None or other.dims is None:
-            return other if self.dims is None else self
+        if self.sizes is None or other.sizes is None:
+            return other if self.sizes is None else self
         return TensorShape([b if a is None else a for a, b in zip(self, other, strict=True)])
 
     def most_specific_compatible_shape(self, other: Any) -> TensorShape:
@@ -89,8 +117,8 @@ class TensorShape:
 
     def concatenate(self, other: Any) -> TensorShape:
         """This shape's axes, then the other's."""
-        theirs = as_shape(other).dims
-        return UNKNOWN if self.dims is None or theirs is None else TensorShape(self.dims + theirs)
+        theirs = as_shape(other).sizes
+        return UNKNOWN if self.sizes is None or theirs is None else TensorShape(self.sizes + theirs)
 
     def with_rank(self, rank: int) -> TensorShape:
         """This shape, which must be able to have `rank` axes."""
@@ -120,8 +148,8 @@ class TensorShape:
     def __getitem__(self, key: slice) -> TensorShape: ...
     def __getitem__(self, key: int | slice) -> Size | TensorShape:
         if isinstance(key, slice):
-            return UNKNOWN if self.dims is None else TensorShape(self.dims[key])
-        return None if self.dims is None else self.dims[key]
+            return UNKNOWN if self.sizes is None else TensorShape(self.sizes[key])
+        return None if self.sizes is None else self.sizes[key]
 
     def __add__(self, other: Any) -> TensorShape:
         return self.concatenate(other)
@@ -130,7 +158,7 @@ class TensorShape:
         return as_shape(other).concatenate(self)
 
     def __bool__(self) -> bool:
-        return self.dims is not None
+        return self.sizes is not None
 
     def __len__(self) -> int:
         return len(self.as_list())
@@ -140,18 +168,18 @@ class TensorShape:
 
     def __eq__(self, other: object) -> bool:
         try:
-            return self.dims == as_shape(other).dims
+            return self.sizes == as_shape(other).sizes
         except (TypeError, ValueError):
             return False
 
     def __hash__(self) -> int:
-        return hash(self.dims)
+        return hash(self.sizes)
 
     def __repr__(self) -> str:
-        return f"TensorShape({None if self.dims is None else list(self.dims)})"
+        return f"TensorShape({None if self.sizes is None else list(self.sizes)})"
 
     def __str__(self) -> str:
-        return "<unknown>" if self.dims is None else str(self.dims)
+        return "<unknown>" if self.sizes is None else str(self.sizes)
 
 
 UNKNOWN = TensorShape(None)
@@ -171,12 +199,12 @@ def of_rank(rank: int | None) -> TensorShape:
 
 def broadcast_shapes(first: TensorShape, second: TensorShape) -> TensorShape:
     """The shape of an elementwise result."""
-    if first.dims is None or second.dims is None:
+    if first.sizes is None or second.sizes is None:
         return UNKNOWN
-    if first.dims == second.dims or not second.dims:
+    if first.sizes == second.sizes or not second.sizes:
         return first
     rank = max(len(first), len(second))
-    left, right = ((1,) * (rank - len(dims)) + dims for dims in (first.dims, second.dims))
+    left, right = ((1,) * (rank - len(dims)) + dims for dims in (first.sizes, second.sizes))
     sizes = []
     for a, b in zip(left, right, strict=True):
         if a not in (None, 1, b) and b not in (None, 1):

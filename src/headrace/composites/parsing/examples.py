@@ -112,7 +112,7 @@ def _requests(key: Any, feature: Any, in_lists: bool) -> Iterator[Request]:
             raise ValueError(f"feature list {key!r} cannot have a default_value")
         if not (in_lists or feature.allow_missing):
             raise ValueError(f"in an Example, feature {key!r} needs allow_missing=True")
-        sizes: Any = as_shape(feature.shape).dims
+        sizes: Any = as_shape(feature.shape).sizes
         layout = Layout.STEPS if in_lists else Layout.ROWS
         yield Request(key, dtype, layout, sizes, not feature.allow_missing)
     elif isinstance(feature, VarLenFeature):

@@ -120,7 +120,7 @@ class RaggedTensor(Rows):
     def to_tensor(self, default_value: Any = None, name: Any = None, shape: Any = None) -> Tensor:
         """A dense tensor, filled up with `default_value`. In `shape`, None fits the longest row."""
         if shape is not None and not isinstance(shape, Tensor):
-            dims = shape.dims if isinstance(shape, TensorShape) else shape
+            dims = shape.sizes if isinstance(shape, TensorShape) else shape
             shape = dims and [-1 if size is None else size for size in dims]
         filler = filler_for(self.dtype, default_value)
         sizes = -1 if shape is None else shape

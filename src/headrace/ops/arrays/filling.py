@@ -69,7 +69,7 @@ class Range(Op):
 
     def infer(self, *bounds: Tensor) -> Spec:
         for bound in bounds:
-            if bound.shape.dims != (1,):
+            if bound.shape.sizes != (1,):
                 bound.shape.with_rank(0)
         values: list[Any] = [bound.known for bound in bounds]
         known = all(value is not None for value in values)

@@ -29,7 +29,7 @@ class Shape(Op):
         return self.out_type, [input.shape.rank]
 
     def known_parts(self, input: Tensor) -> Any:
-        return None if input.shape.dims is None else np.array(input.shape.dims, object)
+        return None if input.shape.sizes is None else np.array(input.shape.sizes, object)
 
     def compute(self, input: Value) -> Value:
         return np.array(input.shape, self.out_type.numpy)

@@ -57,7 +57,7 @@ class Fill(Op):
 
     def infer(self, dims: Tensor, value: Tensor) -> Spec:
         dims.shape.with_rank_at_most(1)
-        if value.shape.dims != (1,):
+        if value.shape.sizes != (1,):
             value.shape.with_rank(0)
         return value.dtype, TensorShape(static.known_ints(dims))
 

@@ -133,7 +133,7 @@ class Squeeze(OverAxes):
     output = Out()
 
     def infer(self, input: Tensor) -> Spec:
-        sizes = input.shape.dims
+        sizes = input.shape.sizes
         if sizes is None or (not self.axis and None in sizes):
             return input.dtype, UNKNOWN
         return input.dtype, self._kept(sizes)

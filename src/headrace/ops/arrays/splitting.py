@@ -41,7 +41,7 @@ class Unpack(OverAxes):
     output = Outs()
 
     def infer(self, value: Tensor) -> list[Spec]:
-        sizes = value.shape.dims
+        sizes = value.shape.sizes
         shape = UNKNOWN if sizes is None else replaced(sizes, self._checked_axis(sizes))
         return [(value.dtype, shape)] * self.num
 

@@ -86,7 +86,7 @@ class _Equality(Binary, abstract=True):
         except ValueError:
             return dtypes.bool, SCALAR
         sizes = zip(
-            (first.shape.dims or ())[::-1], (others[0].shape.dims or ())[::-1], strict=False
+            (first.shape.sizes or ())[::-1], (others[0].shape.sizes or ())[::-1], strict=False
         )
         may_clash = any(None in pair and 1 not in pair for pair in sizes)
         return dtype, UNKNOWN if may_clash else shape

@@ -33,11 +33,11 @@ class _OverRuns(OverAxes, abstract=True):
 
     def infer(self, input: Tensor, axes: Tensor) -> Spec:
         axes.shape.with_rank_at_most(1)
-        if input.shape.dims is None:
+        if input.shape.sizes is None:
             return input.dtype, UNKNOWN
         if axes.known is None:
             return input.dtype, of_rank(input.shape.rank if self.keep_dims else None)
-        return input.dtype, self._reduced(input.shape.dims, _sorted(axes.known, len(input.shape)))
+        return input.dtype, self._reduced(input.shape.sizes, _sorted(axes.known, len(input.shape)))
 
     def _reduced(self, shape: tuple, axes: list[int]) -> list:
         if self.keep_dims:

@@ -66,7 +66,7 @@ class ParseFeatures(Op):
                     f"the default of {name!r} is {default.dtype.name}, not {dtype.name}"
                 )
             if not default.shape.is_compatible_with(shape):
-                raise _bad_default(self.requests[number], default.shape.dims)
+                raise _bad_default(self.requests[number], default.shape.sizes)
         specs: list[Spec] = []
         for name, dtype, layout, shape, _ in self.requests:
             if 0 in shape and not self.sequences:
