@@ -75,7 +75,6 @@ def _rank_check(op: type[Op], wording: str) -> Callable[..., Any]:
 
 
 assert_equal = _comparison(ops.Equal, "==")
-assert_none_equal = _comparison(ops.NotEqual, "!=")
 assert_less = _comparison(ops.Less, "<")
 assert_less_equal = _comparison(ops.LessEqual, "<=")
 assert_greater = _comparison(ops.Greater, ">")
@@ -145,3 +144,10 @@ def print(
         summarize=summarize,
         name=name,
     )
+
+
+def assert_none_equal(
+    x: Any, y: Any, summarize: int | None = None, message: Any = None, name: str | None = None
+) -> Any:
+    """Raise InvalidArgumentError unless x != y for every element."""
+    return _comparison(ops.NotEqual, "!=")(x, y, message, summarize, name)

@@ -16,11 +16,11 @@ from headrace.graph.graph import executing_eagerly
 from headrace.graph.specs import Layout, TensorSpec, TypeSpec, as_leaf, flattened
 from headrace.graph.tensor import Tensor
 from headrace.graph.tracing import trace
-from headrace.values import nest
+from headrace.values import dtypes, nest
 from headrace.values.columns import Listed
 from headrace.values.names import unsupported
 
-__all__ = ["cond", "function", "map_fn", "numpy_function", "py_function"]
+__all__ = ["case", "cond", "function", "map_fn", "numpy_function", "py_function", "switch_case"]
 
 _NO_ARGUMENT = Layout(())
 
@@ -36,6 +36,47 @@ def cond(pred: Any, true_fn: Any = None, false_fn: Any = None, name: str | None 
     layout, outputs = ops.If.choose(pred, *branches)
     result = layout.pack(outputs)
     return result[0] if type(result) in (list, tuple) and len(result) == 1 else result
+
+
+def case(
+    pred_fn_pairs: Any,
+    default: Any = None,
+    exclusive: bool = False,
+    strict: bool = False,
+    name: str | None = None,
+) -> Any:
+    """The result of the first function whose predicate holds, or else of `default()`."""
+    if strict:
+        raise unsupported("case", "strict")
+    pairs = list(pred_fn_pairs)
+    if exclusive or default is None:
+        holding = sum(ops.Cast.apply(pred, dtypes.int32) for pred, _ in pairs)
+        if exclusive:
+            ops.Assert.apply(holding <= 1, ["more than one predicate of an exclusive case holds"])
+        if default is None:
+            ops.Assert.apply(holding >= 1, ["no predicate holds, and the case has no default"])
+            _, default = pairs.pop()
+    return _first_that_holds(pairs, default)
+
+
+def switch_case(
+    branch_index: Any, branch_fns: Any, default: Any = None, name: str | None = None
+) -> Any:
+    """The result of the function at an index, or else of `default()` or the last function."""
+    listed = not isinstance(branch_fns, dict) and all(map(callable, branch_fns))
+    branches = dict(enumerate(branch_fns) if listed else branch_fns)
+    if not branches or branches.keys() != set(range(len(branches))):
+        raise ValueError(f"the branches must be numbered from 0, but are {sorted(branches)}")
+    index = convert_to_tensor(branch_index, dtypes.int32)
+    pairs = [(ops.Equal.apply(index, at), function) for at, function in branches.items()]
+    return _first_that_holds(pairs, default or branches[len(branches) - 1])
+
+
+def _first_that_holds(pairs: list[Any], default: Callable[[], Any]) -> Any:
+    if not pairs:
+        return default()
+    (pred, function), *rest = pairs
+    return cond(pred, function, lambda: _first_that_holds(rest, default))
 
 
 def map_fn(

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from headrace import errors
+from headrace.data.described import Described
 from headrace.data.engine.stage import Stage
 from headrace.data.engine.user_function import element_of
 from headrace.data.iterator import Iterator
@@ -144,15 +145,18 @@ class IteratorGetNext(_OnDataset):
         return self._values(slot.iterator.get_next())
 
 
-class GraphIterator:
+class GraphIterator(Described):
     """An iterator whose elements a Session fetches, as in TensorFlow 1."""
 
     def __init__(self, stage: Stage, one_shot: bool) -> None:
         self._stage = stage
         self.one_shot = one_shot
-        self.element_spec = stage.layout.structure
         if not one_shot:
             self.initializer = MakeIterator(Scope.ambient(), stage.symbolic, stage, self).operation
+
+    @property
+    def element_spec(self) -> Any:
+        return self._stage.layout.structure
 
     def get_next(self, name: str | None = None) -> Any:
         """Tensors that hold the next element each time they are run."""

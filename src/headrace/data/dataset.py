@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from headrace.data import consuming
+from headrace.data.described import Described
 from headrace.data.engine.stacking import Padder, Stacker
 from headrace.data.engine.stage import AUTOTUNE, INFINITE, UNKNOWN, Stage
 from headrace.data.explain import explain
@@ -49,7 +50,7 @@ class _NamesWhatIsMissing(type):
         raise missing_name("Dataset", name)
 
 
-class Dataset(metaclass=_NamesWhatIsMissing):
+class Dataset(Described, metaclass=_NamesWhatIsMissing):
     """A sequence of elements, each a tensor or dicts and tuples of them.
 
     Methods give a new dataset and read nothing. The order never depends on threads, so `name`,

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from operator import methodcaller
 from typing import Any
 
+from headrace.composites.parsing.examples import parse_examples
 from headrace.data.dataset import Dataset
 from headrace.data.engine.stage import AUTOTUNE
 from headrace.data.engine.stage import INFINITE as INFINITE_CARDINALITY
@@ -36,6 +37,7 @@ __all__ = [
     "ignore_errors",
     "map_and_batch",
     "parallel_interleave",
+    "parse_example_dataset",
     "sample_from_datasets",
     "shuffle_and_repeat",
     "unbatch",
@@ -44,8 +46,6 @@ __getattr__ = missing_names(__name__)
 
 Transformation = Callable[[Dataset], Dataset]
 
-cardinality = Dataset.cardinality
-get_single_element = Dataset.get_single_element
 sample_from_datasets = Dataset.sample_from_datasets
 
 
@@ -72,6 +72,23 @@ dense_to_ragged_batch = _later("ragged_batch")
 enumerate_dataset = _later("enumerate")
 ignore_errors = _later("ignore_errors")
 unbatch = _later("unbatch")
+
+
+def cardinality(dataset: Dataset) -> Any:
+    """`dataset.cardinality()`."""
+    return dataset.cardinality()
+
+
+def get_single_element(dataset: Dataset) -> Any:
+    """`dataset.get_single_element()`."""
+    return dataset.get_single_element()
+
+
+def parse_example_dataset(
+    features: Any, num_parallel_calls: Any = 1, deterministic: bool | None = None
+) -> Transformation:
+    """`io.parse_example` on each batch of records, for `apply`."""
+    return lambda dataset: dataset.map(lambda batch: parse_examples(batch, features, None, None))
 
 
 def map_and_batch(

@@ -3,7 +3,6 @@
 from typing import Any
 
 from headrace import data
-from headrace.values import nest
 from headrace.values.names import names_from
 
 __all__ = [
@@ -14,15 +13,22 @@ __all__ = [
 ]
 __getattr__ = names_from(data, __name__)
 
-make_initializable_iterator = data.Dataset.make_initializable_iterator
-make_one_shot_iterator = data.Dataset.make_one_shot_iterator
+
+def make_initializable_iterator(dataset: data.Dataset) -> Any:
+    """An iterator that starts when its `initializer` is run."""
+    return dataset.make_initializable_iterator()
+
+
+def make_one_shot_iterator(dataset: data.Dataset) -> Any:
+    """An iterator whose `get_next()` a Session runs."""
+    return dataset.make_one_shot_iterator()
 
 
 def get_output_shapes(dataset_or_iterator: Any) -> Any:
     """The static shapes of an element, in its structure."""
-    return nest.map_structure(lambda spec: spec.shape, dataset_or_iterator.element_spec)
+    return dataset_or_iterator.output_shapes
 
 
 def get_output_types(dataset_or_iterator: Any) -> Any:
     """The dtypes of an element, in its structure."""
-    return nest.map_structure(lambda spec: spec.dtype, dataset_or_iterator.element_spec)
+    return dataset_or_iterator.output_types
