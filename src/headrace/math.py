@@ -1,5 +1,7 @@
 """Math on tensors, as in `tf.math`."""
 
+from typing import Any
+
 from headrace import ops
 from headrace.api.calculating import (
     abs,
@@ -58,6 +60,7 @@ from headrace.composites.math import (
     reduce_variance,
     softmax,
 )
+from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.values.names import missing_names
 
 __all__ = [
@@ -143,7 +146,6 @@ reciprocal = unary(ops.Reciprocal)
 rint = unary(ops.Round)
 rsqrt = unary(ops.Rsqrt)
 
-divide_no_nan = binary(ops.DivNoNan)
 floordiv = binary(ops.FloorDiv)
 floormod = binary(ops.FloorMod)
 logical_xor = binary(ops.LogicalXor)
@@ -152,3 +154,10 @@ multiply_no_nan = binary(ops.MulNoNan)
 squared_difference = binary(ops.SquaredDifference)
 
 cumprod = scan(ops.Cumprod)
+
+
+def divide_no_nan(x: Any, y: Any, name: str | None = None) -> Tensor:
+    """x / y, but 0 where y is 0. Integers are divided as in `truediv`."""
+    if isinstance(x, CompositeTensor) or isinstance(y, CompositeTensor):
+        return ops.DivNoNan.apply(x, y, name=name)
+    return ops.DivNoNan.as_operator(x, y, name=name)

@@ -86,13 +86,11 @@ class RealDiv(Binary):
         return cls.apply(x, y, name=name)
 
 
-class DivNoNan(Binary):
+class DivNoNan(RealDiv):
     """x / y, but 0 where y is 0."""
 
-    x = y = In(INEXACT, group="T")
-
     def compute(self, x: Value, y: Value) -> Value:
-        return np.where(y == 0, x.dtype.type(0), x / y)
+        return x / y if y.all() else np.where(y == 0, x.dtype.type(0), x / y)
 
 
 class MulNoNan(Binary):
@@ -125,7 +123,8 @@ class FloorMod(Binary):
     def compute(self, x: Value, y: Value) -> Value:
         if x.dtype.kind in "iu":
             _check_divisor(x, y)
-            return np.remainder(x, y)
+            # NumPy divides by one number with vector instructions, but takes no remainder so.
+            return x - x // y * y if y.ndim == 0 else np.remainder(x, y)
         rest = np.fmod(x, y)
         return np.where((rest != 0) & ((rest < 0) != (y < 0)), rest + y, rest)
 

@@ -10,6 +10,9 @@ import numpy as np
 
 from headrace.kernels import _sums
 
+_SHORT_RUN = 8
+_MANY_RUNS = 256
+
 
 class Runs(NamedTuple):
     """Runs of rows in a matrix. A reduction makes one row of each run."""
@@ -48,7 +51,7 @@ class Runs(NamedTuple):
         """Each run combined into a row. An empty one gives `initial`."""
         dtype = dtype or self.values.dtype
         if self.even:
-            return combine.reduce(self.blocks(), 1, dtype, initial=initial)
+            return _reduced_blocks(self.blocks(), combine, initial, dtype)
         filled = self.lengths > 0
         out = np.full((len(filled), self.values.shape[1]), initial, dtype)
         out[filled] = combine.reduceat(self.values, self.splits[:-1][filled], 0, dtype)
@@ -62,6 +65,17 @@ class Runs(NamedTuple):
         part = values.real.dtype
         _sums.sum_runs(values.view(part), self.splits, out.view(part))
         return out
+
+
+def _reduced_blocks(blocks: np.ndarray, combine: np.ufunc, initial: Any, dtype: Any) -> np.ndarray:
+    count, length, width = blocks.shape
+    if length > _SHORT_RUN or count < _MANY_RUNS:
+        return combine.reduce(blocks, 1, dtype, initial=initial)
+    # NumPy starts its loop anew for each run, which for an image's channels is most of the cost.
+    out = np.full((count, width), initial, dtype)
+    for step in range(length):
+        combine(out, blocks[:, step], out=out)
+    return out
 
 
 def _as_matrix(array: np.ndarray, axes: Sequence[int]) -> np.ndarray:
