@@ -1,19 +1,10 @@
 """TensorFlow's input stack without TensorFlow: `import headrace as tf`."""
 
 from importlib import import_module as _import_module
-from importlib.util import find_spec as _find_spec
-from types import ModuleType as _ModuleType
+from typing import TYPE_CHECKING
+from typing import Any as _Any
 
-from headrace import errors, limits, ops
-from headrace.api import *
-from headrace.graph.conversion import Input, convert_to_tensor
-from headrace.graph.graph import Graph, executing_eagerly
-from headrace.graph.node import Node, Operation
-from headrace.graph.scope import Scope
-from headrace.graph.session import Session
-from headrace.graph.signature import Attrs
-from headrace.graph.specs import TensorSpec, TypeSpec
-from headrace.graph.tensor import Output, Tensor
+from headrace import errors, limits
 from headrace.values.dtypes import (
     DType,
     as_dtype,
@@ -41,13 +32,31 @@ from headrace.values.dtypes import (
 from headrace.values.names import missing_name as _missing_name
 from headrace.values.shapes import TensorShape
 
+if TYPE_CHECKING:
+    from headrace import ops
+    from headrace.api import *
+
 __version__ = "0.1.0"
 
 newaxis = None
 
 
-def __getattr__(name: str) -> _ModuleType:
-    """Namespaces such as `data`, `io` and `image` load on first use."""
-    if name.startswith("_") or not name.isidentifier() or not _find_spec(f"{__name__}.{name}"):
+def __getattr__(name: str) -> _Any:
+    """The names in `api`, and namespaces such as `data`, `io` and `ops`, load on first use."""
+    from importlib.util import find_spec
+
+    if name.startswith("_") or not name.isidentifier():
         raise _missing_name(__name__, name)
-    return _import_module(f"{__name__}.{name}")
+    if find_spec(f"{__name__}.{name}"):
+        return _import_module(f"{__name__}.{name}")
+    api = _import_module("headrace.api")
+    if not hasattr(api, name):
+        raise _missing_name(__name__, name)
+    return globals().setdefault(name, getattr(api, name))
+
+
+def __dir__() -> list[str]:
+    from pkgutil import iter_modules
+
+    namespaces = [module.name for module in iter_modules(__path__)]  # noqa: F405
+    return sorted({*globals(), *namespaces, *dir(_import_module("headrace.api"))})

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import headrace.api  # noqa: F401 (it loads the op classes)
 from headrace.graph.registry import OPS
 from headrace.values.names import missing_name
 

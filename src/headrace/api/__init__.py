@@ -4,6 +4,7 @@ from headrace.api.calculating import *
 from headrace.api.checks import *
 from headrace.api.composite_types import *
 from headrace.api.core import *
+from headrace.api.graph_types import *
 from headrace.api.protos import *
 from headrace.api.text import *
 from headrace.composites.arrays import *
