@@ -48,8 +48,7 @@ def test_every_form_keeps_its_values_through_each_move(runs, rng):
     pile = Pile()
     for part in parts:
         pile.add(Chunk([part], unknown(part.count)))
-    pile.keep(picks)
-    assert content(pile.remove(np.arange(len(picks))).columns[0].values()) == picked
+    assert content(pile.remove(pile.keep(picks)).columns[0].values()) == picked
 
 
 def test_a_pickled_string_leaves_the_rest_of_its_buffer_behind():

@@ -10,7 +10,8 @@ import numpy as np
 
 from headrace.data import consuming
 from headrace.data.described import Described
-from headrace.data.engine.stacking import Padder, Stacker
+from headrace.data.engine.padding import Padder
+from headrace.data.engine.stacking import Stacker
 from headrace.data.engine.stage import AUTOTUNE, INFINITE, UNKNOWN, Stage
 from headrace.data.explain import explain
 from headrace.data.iterator import Iterator

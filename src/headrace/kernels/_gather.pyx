@@ -3,7 +3,7 @@
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int64_t, uint8_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy, memmove, memset
 
 from .spans cimport WORTH_DROPPING_GIL, check_spans, prefetch_if_apart
 
@@ -16,7 +16,7 @@ def gather(
     const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] lengths,
     uint8_t[::1] out,
 ):
-    """Copy the spans of `data` to `out`, end to end."""
+    """Copy the spans of `data` to `out`, end to end. Ascending spans may move within a buffer."""
     cdef int64_t total = check_spans(data.shape[0], starts, lengths), at = 0
     cdef Py_ssize_t i
     if total != out.shape[0]:
@@ -27,7 +27,7 @@ def gather(
     for i in range(starts.shape[0]):
         if i + 4 < starts.shape[0]:
             prefetch_if_apart(&data[0], &starts[i + 3], &lengths[i + 3])
-        memcpy(&out[at], &data[starts[i]], lengths[i])
+        memmove(&out[at], &data[starts[i]], lengths[i])
         at += lengths[i]
     if released:
         PyEval_RestoreThread(released)

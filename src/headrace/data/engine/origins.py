@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import zlib
+from abc import abstractmethod
 from collections.abc import Callable
 
 import numpy as np
@@ -37,49 +38,82 @@ def file_id(name: str) -> int:
     return number
 
 
-class Consecutive(Column):
-    """The origins of records that follow one another in a file, spelled out only when needed."""
+class _Implied(Column):
+    """Origins that one number for each implies. They are spelled out only when needed."""
 
-    __slots__ = ("_file", "_first", "_offsets")
+    __slots__ = ("_numbers",)
 
-    def __init__(self, file: int, first_number: int, offsets: np.ndarray) -> None:
-        self._file = file
-        self._first = first_number
-        self._offsets = offsets
-        self.count = len(offsets)
+    def __init__(self, numbers: np.ndarray) -> None:
+        self._numbers = numbers
+        self.count = len(numbers)
 
-    def stacked(self) -> np.ndarray:
-        table = np.empty((self._offsets.size, 3), np.int64)
-        table[:, 0] = self._file
-        table[:, 1] = np.arange(self._first, self._first + len(table))
-        table[:, 2] = self._offsets.ravel()
-        return table.reshape((*self._offsets.shape, 3))
+    @abstractmethod
+    def stacked(self) -> np.ndarray: ...
+
+    @abstractmethod
+    def _like(self, numbers: np.ndarray, skipped: int = 0) -> _Implied:
+        """The origins for these of its numbers, which follow `skipped` others."""
 
     def at(self, index: int) -> Value:
         return self.cut(index, index + 1).stacked()[0]
 
-    def cut(self, start: int, stop: int) -> Consecutive:
-        each = self._offsets.size // self.count
-        return Consecutive(self._file, self._first + start * each, self._offsets[start:stop])
+    def cut(self, start: int, stop: int) -> _Implied:
+        return self._like(self._numbers[start:stop], start * (self._numbers.size // self.count))
 
     def take(self, indices: np.ndarray) -> Column:
         return Stacked(self.stacked()[indices])
 
     def changed(self, change: Callable[[Value], Value]) -> Column:
-        return Consecutive(self._file, self._first, change(self._offsets))
+        return self._like(change(self._numbers))
 
     def grouped(self, count: int) -> Column:
-        """The origins of `count` equal batches of these elements."""
-        return Consecutive(self._file, self._first, self._offsets.reshape(count, -1))
+        return self._like(self._numbers.reshape(count, -1))
 
     @property
     def nbytes(self) -> int:
-        return self._offsets.nbytes
+        return self._numbers.nbytes
+
+
+class Consecutive(_Implied):
+    """The origins of records that follow one another in a file, from their offsets."""
+
+    __slots__ = ("_file", "_first")
+
+    def __init__(self, file: int, first_number: int, offsets: np.ndarray) -> None:
+        super().__init__(offsets)
+        self._file = file
+        self._first = first_number
+
+    def stacked(self) -> np.ndarray:
+        table = np.empty((self._numbers.size, 3), np.int64)
+        table[:, 0] = self._file
+        table[:, 1] = np.arange(self._first, self._first + len(table))
+        table[:, 2] = self._numbers.ravel()
+        return table.reshape((*self._numbers.shape, 3))
+
+    def _like(self, numbers: np.ndarray, skipped: int = 0) -> _Implied:
+        return Consecutive(self._file, self._first + skipped, numbers)
+
+
+class _Inherited(_Implied):
+    """The origins of rows, from the index of the element that each was a row of."""
+
+    __slots__ = ("_table",)
+
+    def __init__(self, table: np.ndarray, owners: np.ndarray) -> None:
+        super().__init__(owners)
+        self._table = table
+
+    def stacked(self) -> np.ndarray:
+        return self._table[self._numbers]
+
+    def _like(self, numbers: np.ndarray, skipped: int = 0) -> _Implied:
+        return _Inherited(self._table, numbers)
 
 
 def grouped(origins: Column, count: int) -> Column:
     """The origins of `count` equal batches of these elements."""
-    if type(origins) is Consecutive:
+    if isinstance(origins, _Implied):
         return origins.grouped(count)
     table = None if is_unknown(origins) else origins.stacked()
     return unknown(count) if table is None else Stacked(table.reshape(count, -1, 3))
@@ -90,9 +124,12 @@ def ungrouped(origins: Column, lengths: np.ndarray) -> Column:
     if is_unknown(origins):
         return unknown(int(lengths.sum()))
     rows = origins.rows()
-    if rows and rows[0].ndim == 2 and np.array_equal(np.diff(rows[1]), lengths):
-        return Stacked(rows[0])
-    return origins.take(np.repeat(np.arange(origins.count), lengths))
+    if rows is None or rows[0].ndim == 2:
+        # The rows of batches are records again, unless a function has changed their number.
+        same = rows and np.array_equal(np.diff(rows[1]), lengths)
+        return Stacked(rows[0]) if rows and same else unknown(int(lengths.sum()))
+    owners = np.repeat(np.arange(origins.count, dtype=np.int32), lengths)
+    return _Inherited(rows[0].reshape(-1, 3), owners)
 
 
 def located(error: errors.OpError, origin: np.ndarray) -> errors.OpError:

@@ -26,32 +26,33 @@ class Pile:
     def add(self, chunk: Chunk) -> None:
         """Copy the elements in. They get the indices from `count` on."""
         parts = [*chunk.columns, chunk.origins]
-        if not self._stores:
+        if not self.count:
             self._stores = [_store_for(column) for column in parts]
         else:
             for at, column in enumerate(parts):
                 if not self._stores[at].add(column):
-                    self._stores[at] = _store_for(
-                        columns.concatenate([self._stores[at].whole(), column])
-                    )
+                    both = columns.concatenate([self._stores[at].whole(), column])
+                    self._stores[at] = _store_for(both)
         self.count += chunk.count
 
     def remove(self, indices: np.ndarray) -> Chunk:
-        """The elements at these indices, which must not be asked for again."""
+        """Copies of the elements at these indices, which must not be asked for again."""
         *parts, places = [store.remove(indices) for store in self._stores]
         return Chunk(parts, places)
 
-    def keep(self, indices: np.ndarray) -> None:
-        """Free the room of all other elements. These get the indices from 0 on."""
-        kept = [store.whole().take(indices) for store in self._stores if len(indices)]
-        self._stores = [
-            _Apart(part.items) if type(part) is Listed else _store_for(part) for part in kept
-        ]
-        self.count = len(indices)
+    def keep(self, indices: np.ndarray) -> np.ndarray:
+        """Close the gaps that all other elements leave, and return the new indices of these."""
+        wanted = np.zeros(self.count, bool)
+        wanted[indices] = True
+        kept = np.flatnonzero(wanted)
+        for store in self._stores:
+            store.keep(kept)
+        self.count = len(kept)
+        return (np.cumsum(wanted) - 1)[indices]
 
 
-def _store_for(column: Column) -> _Even | _Uneven | _Apart:
-    store: Any = _Apart([])
+def _store_for(column: Column) -> _Even | _Apart:
+    store: _Even | _Apart = _Apart()
     if column.nbytes < _LARGE_ELEMENT * column.count:
         if (whole := column.stacked()) is not None:
             store = _Even(whole)
@@ -62,7 +63,7 @@ def _store_for(column: Column) -> _Even | _Uneven | _Apart:
 
 
 class _Rows:
-    """An array that grows along its first axis. Rows that are there never change."""
+    """An array that grows along its first axis, and shrinks in place."""
 
     def __init__(self, like: np.ndarray) -> None:
         self._room = np.empty((0, *like.shape[1:]), like.dtype)
@@ -81,6 +82,16 @@ class _Rows:
     def add(self, rows: np.ndarray) -> None:
         self.extended(len(rows))[...] = rows
 
+    def replace(self, rows: np.ndarray) -> None:
+        self.used = self._room[:0]
+        self.add(rows)
+
+    def keep(self, starts: np.ndarray, lengths: np.ndarray) -> None:
+        """Keep only these runs of rows, which must be in ascending order."""
+        spans = columns.as_spans(self.used, starts, lengths).spans()
+        self.used = self._room[: lengths.sum()]
+        _gather.gather(*spans, self.used.reshape(-1).view(np.uint8))
+
 
 class _StringRows:
     def __init__(self, like: Strings) -> None:
@@ -97,6 +108,12 @@ class _StringRows:
         _gather.gather(*rows.spans(), room)
         self._starts.add(Strings.end_to_end(room, rows.lengths).starts + start)
         self._lengths.add(rows.lengths)
+
+    def keep(self, starts: np.ndarray, lengths: np.ndarray) -> None:
+        self._starts.keep(starts, lengths)
+        self._lengths.keep(starts, lengths)
+        self._data.keep(*self.used.spans()[1:])
+        self._starts.replace(Strings.end_to_end(self._data.used, self._lengths.used).starts)
 
 
 class _Even:
@@ -119,7 +136,11 @@ class _Even:
         return Stacked(self._rows.used)
 
     def remove(self, indices: np.ndarray) -> Column:
-        return self.whole().take(indices)
+        picked = self.whole().take(indices)
+        return picked.detached() if type(self._rows) is _StringRows else picked
+
+    def keep(self, indices: np.ndarray) -> None:
+        self._rows.keep(indices, np.ones(len(indices), np.int64))
 
 
 class _Uneven(_Even):
@@ -140,19 +161,21 @@ class _Uneven(_Even):
     def whole(self) -> Column:
         return Varying(self._rows.used, self._splits.used)
 
+    def keep(self, indices: np.ndarray) -> None:
+        lengths = np.diff(self._splits.used)[indices]
+        self._rows.keep(self._splits.used[indices], lengths)
+        self._splits.replace(columns.splits_of(lengths))
+
 
 class _Apart:
     """Holds large or irregular values each on its own, so that one is freed when it leaves."""
 
-    def __init__(self, items: list[Any]) -> None:
-        self._items = items
+    def __init__(self) -> None:
+        self._items: list[Any] = []
 
     def add(self, column: Column) -> bool:
         self._items += Listed(column.values()).detached().values()
         return True
-
-    def whole(self) -> Column:
-        return Listed(self._items)
 
     def remove(self, indices: np.ndarray) -> Column:
         picked = []
@@ -160,3 +183,6 @@ class _Apart:
             picked.append(self._items[index])
             self._items[index] = None
         return columns.from_values(picked)
+
+    def keep(self, indices: np.ndarray) -> None:
+        self._items = [self._items[index] for index in indices.tolist()]

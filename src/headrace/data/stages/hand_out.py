@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from operator import itemgetter
+from operator import itemgetter, methodcaller
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ from headrace.values.columns import Column, Listed, Stacked, Varying
 # An element is a view of its column unless a user who keeps it would keep far more alive.
 _MOST_VIEWS = 16
 _SMALL_ELEMENT = 16 << 10
+_SMALL_COLUMN = 64 << 10
 
 
 class HandOut(Stage):
@@ -74,17 +75,12 @@ def _owned(chunk: Chunk) -> list[Item]:
 
 
 def _values(column: Column) -> Iterator[Value]:
+    many = column.count > _MOST_VIEWS
+    copied = many and _SMALL_COLUMN < column.nbytes < column.count * _SMALL_ELEMENT
     if type(column) is Stacked and type(column.array) is np.ndarray and column.array.ndim > 1:
-        values: Iterator[Value] = iter(column.array)
-    else:
-        values = map(column.at, range(column.count))
-    if column.count > _MOST_VIEWS and column.nbytes < column.count * _SMALL_ELEMENT:
-        return map(_copy, values) if type(column) is not Listed else values
-    return values
-
-
-def _copy(value: Value) -> Value:
-    return value if isinstance(value, arrays.Handle) else value.copy()
+        return map(np.ndarray.copy, column.array) if copied else iter(column.array)
+    values = map(column.at, range(column.count))
+    return map(methodcaller("copy"), values) if copied and type(column) is not Listed else values
 
 
 def _arrays(column: Column) -> Iterator[Any]:

@@ -135,9 +135,8 @@ class _Cursor(Passing):
     def _tidy(self) -> None:
         if self._arrived < self._size:
             return
-        if self._pile.count > 2 * len(self._places):
-            self._pile.keep(self._places)
-            self._places = np.arange(len(self._places))
+        if self._pile.count > 1.5 * len(self._places):
+            self._places = self._pile.keep(self._places)
         if self._arrived - self._marks[-1]["arrived"] > self._size // 8:
             self._marks.append(self._mark())
             oldest = self._arrivals.min(initial=self._arrived)
