@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from headrace import errors
 from headrace.graph import runtime
+from headrace.graph.grouping import Grouped, Grouping, whole
 from headrace.graph.node import Operation
 from headrace.graph.op import Effect, Op, as_list
 from headrace.graph.tensor import Tensor
@@ -97,17 +98,36 @@ class Plan:
             columns: list[Any] = [slots[slot] for slot in reads]
             if not per_element and all(type(column) is Shared for column in columns):
                 values = op.run([column.value for column in columns])
-                results: list[Column] = [Shared(value, count) for value in values]
-            elif (batched := op.batch(*columns)) is not None:
-                results = as_list(batched)
+                results: list[Any] = [Shared(value, count) for value in values]
+            elif Grouped in map(type, columns) or (batched := op.batch(*columns)) is None:
+                results = self._in_groups(op, columns, count)
             else:
-                self.looped.add(op.op_type)
-                results = loop(op, columns, count)
+                results = as_list(batched)
             for slot, column in zip(fills, results, strict=True):
                 slots[slot] = column
             for slot in frees:
                 slots[slot] = None
-        return [slots[slot] for slot in self._outputs]
+        return [whole(slots[slot]) for slot in self._outputs]
+
+    def _in_groups(self, op: Op, columns: list[Any], count: int) -> list[Any]:
+        """The op on each group of elements that have equal shapes."""
+        has_rule = type(op).batch is not Op.batch and not op.effects & Effect.STATE
+        grouping = Grouping.by_shape(columns, count) if has_rule else None
+        if grouping is None:
+            return self._looped(op, list(map(whole, columns)), count)
+        run, results = runtime.current(), []
+        for members, *parts in zip(grouping.members, *map(grouping.divided, columns), strict=True):
+            with run.narrowed(members):
+                batched = op.batch(*parts)
+                declined = batched is None
+                results.append(
+                    self._looped(op, parts, len(members)) if declined else as_list(batched)
+                )
+        return [grouping.result(list(parts)) for parts in zip(*results, strict=True)]
+
+    def _looped(self, op: Op, columns: Sequence[Column], count: int) -> list[Column]:
+        self.looped.add(op.op_type)
+        return loop(op, columns, count)
 
     def looping_ops(self) -> set[str]:
         """The types of the ops that have no batching rule, or were seen to loop all the same."""
