@@ -188,3 +188,33 @@ def test_explain_names_the_ops_that_loop():
 def test_what_is_missing_fails_when_the_pipeline_is_built(build, error, text):
     with pytest.raises(error, match=text):
         build(tf.data.Dataset.range(3))
+
+
+def test_int_float_and_len_are_traced_in_methods_and_in_the_users_modules(tmp_path, monkeypatch):
+    (tmp_path / "row_helpers.py").write_text("def half(x):\n    return x[: int(len(x) / 2)]\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    helpers = __import__("row_helpers")
+
+    class Parser:
+        def size(self, x):
+            return float(len(x))
+
+        def __call__(self, x):
+            return self.size(helpers.half(x))
+
+    dataset = rows().map(Parser())
+    assert values(dataset) == [len(row) // 2 for row in ROWS]
+    assert dataset.explain().endswith("runs on whole chunks")
+
+
+def test_int_stays_a_class_where_the_function_uses_it_as_one():
+    dataset = rows().map(lambda x: int(tf.size(x)) + isinstance(3, int))
+    assert values(dataset) == [len(row) + 1 for row in ROWS]
+
+
+def test_flat_map_of_slices_runs_on_chunks_and_has_no_known_length():
+    pairs = tf.data.Dataset.from_tensor_slices([[1, 2], [3, 4]])
+    dataset = pairs.flat_map(tf.data.Dataset.from_tensor_slices)
+    assert values(dataset) == [1, 2, 3, 4]
+    assert dataset.cardinality() == tf.data.UNKNOWN_CARDINALITY
+    assert "flat_map(from_tensor_slices): runs on whole chunks" in dataset.explain()

@@ -49,13 +49,11 @@ def case(
     if strict:
         raise unsupported("case", "strict")
     pairs = list(pred_fn_pairs)
-    if exclusive or default is None:
-        holding = sum(ops.Cast.apply(pred, dtypes.int32) for pred, _ in pairs)
-        if exclusive:
-            ops.Assert.apply(holding <= 1, ["more than one predicate of an exclusive case holds"])
-        if default is None:
-            ops.Assert.apply(holding >= 1, ["no predicate holds, and the case has no default"])
-            _, default = pairs.pop()
+    if default is None:
+        ops.Assert.apply(_holding(pairs) >= 1, ["no predicate holds, and the case has no default"])
+        _, default = pairs.pop()
+    if exclusive:
+        ops.Assert.apply(_holding(pairs) <= 1, ["several predicates of an exclusive case hold"])
     return _first_that_holds(pairs, default)
 
 
@@ -70,6 +68,10 @@ def switch_case(
     index = convert_to_tensor(branch_index, dtypes.int32)
     pairs = [(ops.Equal.apply(index, at), function) for at, function in branches.items()]
     return _first_that_holds(pairs, default or branches[len(branches) - 1])
+
+
+def _holding(pairs: list[Any]) -> Any:
+    return sum(ops.Cast.apply(pred, dtypes.int32) for pred, _ in pairs)
 
 
 def _first_that_holds(pairs: list[Any], default: Callable[[], Any]) -> Any:
