@@ -36,4 +36,4 @@ def test_any_way_in_finds_the_ops(program):
 
 
 def test_names_are_listed_before_they_load():
-    assert {"Session", "cast", "data"} <= set(printed_by("import headrace; print(*dir(headrace))"))
+    assert {"Session", "cast", "int32"} <= set(printed_by("import headrace; print(*dir(headrace))"))

@@ -1,8 +1,7 @@
 """TensorFlow's input stack without TensorFlow: `import headrace as tf`."""
 
+import typing as _typing
 from importlib import import_module as _import_module
-from typing import TYPE_CHECKING
-from typing import Any as _Any
 
 from headrace import errors, limits
 from headrace.values.dtypes import (
@@ -32,7 +31,7 @@ from headrace.values.dtypes import (
 from headrace.values.names import missing_name as _missing_name
 from headrace.values.shapes import TensorShape
 
-if TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
     from headrace import ops
     from headrace.api import *
 
@@ -41,7 +40,7 @@ __version__ = "0.1.0"
 newaxis = None
 
 
-def __getattr__(name: str) -> _Any:
+def __getattr__(name: str) -> _typing.Any:
     """The names in `api`, and namespaces such as `data`, `io` and `ops`, load on first use."""
     from importlib.util import find_spec
 
@@ -56,7 +55,4 @@ def __getattr__(name: str) -> _Any:
 
 
 def __dir__() -> list[str]:
-    from pkgutil import iter_modules
-
-    namespaces = [module.name for module in iter_modules(__path__)]  # noqa: F405
-    return sorted({*globals(), *namespaces, *dir(_import_module("headrace.api"))})
+    return sorted({*globals(), *dir(_import_module("headrace.api"))})
