@@ -20,9 +20,9 @@ the pipeline is built. [Moving from TensorFlow](migrating.md) lists the differen
 """
 NAMESPACES = """
     data data.experimental io io.gfile strings image math nn bitwise random sparse ragged lookup
-    debugging nest train queue errors compat
+    debugging nest train queue errors compat dtypes linalg config autograph
 """.split()  # noqa: SIM905
-V1_NAMESPACES = ["data", "gfile", "image", "io", "python_io", "strings", "train"]
+V1_NAMESPACES = ["data", "gfile", "image", "io", "logging", "python_io", "strings", "train"]
 
 
 def names_in(owner):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from headrace import ops
 from headrace.graph.conversion import first_tensor, to_tensor
@@ -16,10 +16,14 @@ from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.values import arrays, dtypes, nest
 from headrace.values.shapes import as_shape
 
+if TYPE_CHECKING:
+    from logging import Logger
+
 __all__ = [
     "constant",
     "control_dependencies",
     "device",
+    "get_logger",
     "get_static_value",
     "group",
     "identity",
@@ -103,3 +107,10 @@ def control_dependencies(control_inputs: Iterable[Any] | None) -> AbstractContex
 def device(device_name: str | None) -> AbstractContextManager[None]:
     """A hint on where to run, which changes nothing: all ops run on the CPU."""
     return nullcontext()
+
+
+def get_logger() -> Logger:
+    """The logger that headrace writes to."""
+    import logging
+
+    return logging.getLogger("headrace")

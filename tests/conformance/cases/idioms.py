@@ -110,3 +110,45 @@ def case_dtypes_linalg_and_config(tf, tmp):
     matrix = tf.dtypes.cast([[3, 4], [0, 2]], tf.dtypes.float32)
     devices = [device.name for device in tf.config.experimental.list_physical_devices("CPU")]
     return tf.linalg.norm(matrix, axis=1), tf.linalg.matvec(matrix, [1.0, 2.0], True), devices
+
+
+def case_logging(tf, tmp):
+    logging, before = tf.compat.v1.logging, tf.get_logger().level
+    logging.set_verbosity(logging.ERROR)
+    logging.info("%d files", 2)
+    level = tf.get_logger().level
+    tf.get_logger().setLevel(before)
+    return level
+
+
+def case_gfile(tf, tmp):
+    gfile = tf.io.gfile
+    gfile.makedirs(gfile.join("data", "train"))
+    with gfile.GFile(gfile.join("data", "labels.txt"), "w") as file:
+        file.write("cat\ndog\n")
+    with gfile.GFile("data/labels.txt") as text, gfile.GFile("data/labels.txt", "rb") as raw:
+        contents = list(text), raw.read(5)
+    return contents, sorted(gfile.listdir("data")), gfile.exists("data/train"), gfile.exists("x")
+
+
+def case_gfile_listdir_of_a_missing_folder(tf, tmp):
+    return tf.io.gfile.listdir("missing")
+
+
+def case_as_dtype(tf, tmp):
+    return [tf.as_dtype(given).name for given in ("half", np.uint16, np.dtype("S3"), 9, tf.bool)]
+
+
+def case_set_seed_repeats_random_flips(tf, tmp):
+    def top_pixels():
+        tf.random.set_seed(3)
+        flipped = tf.image.random_flip_up_down(np.tile([[[1]], [[2]]], (40, 1, 1, 1)))
+        return flipped[:, 0, 0, 0].numpy().tolist()
+
+    first, second = top_pixels(), top_pixels()
+    tf.random.set_seed(None)
+    return first == second, sorted(set(first))
+
+
+def case_row_splits_of_a_ragged_batch(tf, tmp):
+    return [batch.row_splits for batch in rows(tf).ragged_batch(3)]

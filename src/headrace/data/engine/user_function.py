@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from headrace import errors
+from headrace.data.engine.stage import Stage
 from headrace.graph.freezing import frozen
 from headrace.graph.function import Function
 from headrace.graph.graph import building
@@ -18,6 +19,7 @@ from headrace.graph.tensor import Tensor
 from headrace.graph.tracing import Guess, Untraceable, is_tracing, try_trace
 from headrace.values import arrays, nest
 from headrace.values.arrays import Value
+from headrace.values.names import unsupported
 
 _GUESSES = [Guess(True, 2), Guess(False, 3), Guess(True, 4), Guess(False, 1)]
 
@@ -30,6 +32,10 @@ def element_of(data: Any, leaf: Callable[[Any], Any] = as_leaf) -> Any:
         return nest.rebuilt(data, [element_of(data[key], leaf) for key in sorted(data)])
     if isinstance(data, tuple):
         return nest.rebuilt(data, [element_of(item, leaf) for item in data])
+    first = data[0] if isinstance(data, list) and data else data
+    if isinstance(getattr(first, "stage", None), Stage):
+        advice = "Make the inner dataset in the function given to flat_map or interleave."
+        raise unsupported("an element", "a dataset", advice)
     return leaf(data)
 
 
