@@ -8,16 +8,18 @@ import threading
 import weakref
 from collections.abc import Iterator as PythonIterator
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
 from headrace import errors, limits
+from headrace.data.described import Described
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk
 from headrace.data.engine.feed import Feed
 from headrace.data.engine.stage import Context, Stage, State
 from headrace.data.stages.hand_out import element_maker, handing_out
 from headrace.data.stages.options import options_of
 from headrace.graph.randomness import mix
-from headrace.values.workers import Workers, computing
+from headrace.values.workers import Workers, computed
 
 if TYPE_CHECKING:
     from headrace.data.checkpoint import Checkpoints
@@ -45,7 +47,7 @@ class _Run:
             self.workers.close()
 
 
-class Iterator:
+class Iterator(Described):
     """Gives a dataset's elements. After an element's error, it can go on with the next.
 
     Its threads and files are released at the end, by `close`, or when it is dropped. After Ctrl-C,
@@ -82,6 +84,7 @@ class Iterator:
         self._given = 0
         self._elements: PythonIterator[Any] = iter(())
         self._ended = self._closed = False
+        self._pipes: set[str] = set()
 
     @property
     def element_spec(self) -> Any:
@@ -95,21 +98,33 @@ class Iterator:
         if self._run is not None and self._run.process != os.getpid():
             self._lock = threading.RLock()  # Its holder may not exist in this process.
             self._stop()
-        with self._lock:
-            try:
-                element = next(self._elements, _NOTHING)
-                if element is _NOTHING:
-                    element = self._from_next_chunk()
-            except BaseException:
-                self._stop()
-                raise
-            if self._ended:
-                raise StopIteration
-            self._given += 1
-        if isinstance(element, Exception):
+        counted = False
+        try:
+            with self._lock:
+                try:
+                    element = next(self._elements, _NOTHING)
+                    if element is _NOTHING:
+                        element = computed(self._from_next_chunk)
+                except BaseException:
+                    self._stop()
+                    raise
+                if self._ended:
+                    raise StopIteration
+                self._given, counted = self._given + 1, True
+            if not isinstance(element, Exception):
+                return element
             # A stage may still hold the original, whose traceback would keep this iterator alive.
-            raise copy.copy(element) from element.__cause__
-        return element
+            error = copy.copy(element)
+        except BaseException:
+            if counted:  # Ctrl-C came between the count and the return.
+                with self._lock:
+                    self._given -= 1
+                    self._elements = chain([element], self._elements)
+            raise
+        try:
+            raise error from element.__cause__
+        finally:
+            del error
 
     def _from_next_chunk(self) -> Any:
         """The first element of the next chunk, or the error that stands in its place."""
@@ -117,10 +132,9 @@ class Iterator:
             return None
         if self._closed:
             raise errors.CancelledError("the iterator was closed")
-        with computing():
-            feed = self._feed()
-            self._before, self._given = feed.position(), 0
-            item = feed.take(MOST_ELEMENTS)
+        feed = self._feed()
+        self._before, self._given = feed.position(), 0
+        item = feed.take(MOST_ELEMENTS)
         if isinstance(item, Chunk):
             self._elements = self._elements_of(item)
             return next(self._elements)
@@ -131,9 +145,14 @@ class Iterator:
 
     def _feed(self) -> Feed:
         if self._run is None or self._run.feed is None:
+            if self._pipes:
+                raise errors.FailedPreconditionError(
+                    f"{min(self._pipes)} is a pipe, so the iterator cannot go on after an "
+                    "interruption or a fork: the bytes that it had read ahead are gone"
+                )
             workers = Workers(options_of(self._stage).threading.private_threadpool_size)
-            self._run = run = _Run(workers)
-            self._finalize = weakref.finalize(self, run.stop)
+            run = _Run(workers)
+            self._run, self._finalize = run, weakref.finalize(self, run.stop)
             context = Context(
                 workers,
                 chunk_bytes=limits.chunk_bytes,
@@ -144,6 +163,7 @@ class Iterator:
                 seeds=dict(zip(map(id, self._random), self._seeds, strict=True)),
                 memory={},
                 bindings=dict(self._bindings),
+                pipes=self._pipes,
             )
             run.feed = Feed.of(handing_out(self._stage), context, self._position())
             return run.feed
@@ -162,7 +182,7 @@ class Iterator:
         """The next element."""
         return next(self)
 
-    def get_next(self) -> Any:
+    def get_next(self, name: str | None = None) -> Any:
         """The next element, or OutOfRangeError at the end."""
         element = next(self, _NOTHING)
         if element is _NOTHING:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import numpy as np
@@ -54,21 +54,17 @@ class Runtime:
         return self.resources.setdefault(owner, create()) if found is None else found
 
     def __enter__(self) -> Runtime:
-        _active.runs.append(self)
+        _runs.set((*_runs.get(), self))
         return self
 
     def __exit__(self, *_: object) -> None:
-        _active.runs.pop()
+        _runs.set(_runs.get()[:-1])
 
 
-class _Active(threading.local):
-    def __init__(self) -> None:
-        self.runs = [Runtime()]
-
-
-_active = _Active()
+_runs: ContextVar[tuple[Runtime, ...]] = ContextVar("runs", default=())
 
 
 def current() -> Runtime:
     """The run that this thread is in."""
-    return _active.runs[-1]
+    runs = _runs.get()
+    return runs[-1] if runs else Runtime()

@@ -102,6 +102,11 @@ class RecordFile:
         return self._stored.slow or (not self._stored.live and self._window.source.slow)
 
     @property
+    def is_pipe(self) -> bool:
+        """Whether the bytes can be read only once."""
+        return self._stored.live
+
+    @property
     def splittable(self) -> bool:
         """Whether a reader can start at any record without going through those before it."""
         return self._stored.seekable and self._window.source.seekable

@@ -150,7 +150,7 @@ class Stream(Source):
                 self._job = workers.submit(self._work_ahead)
 
     def _work_ahead(self) -> None:
-        goal = self._made + PIECE_BYTES
+        goal = min(self._made + PIECE_BYTES, self._wanted + self._budget)
         while self._workers is not None and not self._finished and self._made < goal:
             self._make_piece()
             if self._made <= self._wanted:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import queue
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import copy_context
 from typing import Generic, Self, TypeVar
 
 import numpy as np
@@ -31,6 +33,17 @@ def computing() -> Iterator[None]:
         _memory.set_allocator(before)
 
 
+def computed(work: Callable[[], T]) -> T:
+    """The result of `work` in that setting, which not even Ctrl-C can leave switched on."""
+
+    def run() -> T:
+        _memory.set_allocator(_memory.RECYCLER)
+        np.seterr(all="ignore")
+        return work()
+
+    return copy_context().run(run)
+
+
 class Job(Generic[T]):
     """Work given to `Workers.submit`."""
 
@@ -38,21 +51,24 @@ class Job(Generic[T]):
 
     def __init__(self, workers: Workers, work: Callable[[], T]) -> None:
         self._workers = workers
-        self._work = work
+        self._work: Callable[[], T] | None = work
         self._error: BaseException | None = None
         self._unfinished = threading.Lock()
         self._unfinished.acquire()
         self.done = False
 
     def _run(self) -> None:
+        work, self._work = self._work, None  # Whoever comes first does the work.
+        if work is None:
+            return
         try:
-            self._result = self._work()
+            self._workers.check_open()
+            self._result = work()
         except BaseException as error:
             self._error = error
             if not isinstance(error, Exception):
                 raise
         finally:
-            del self._work
             self.done = True
             self._unfinished.release()
 
@@ -60,6 +76,7 @@ class Job(Generic[T]):
         """What the work returned or raised. The caller does waiting jobs until this one is done."""
         while not self.done:
             if not self._workers.help():
+                self._run()  # Ctrl-C may have stopped a thread that had taken it from the line.
                 with self._unfinished:
                     pass
         if self._error is not None:
@@ -81,13 +98,18 @@ class Workers:
         self._waiting: deque[Job] = deque()
         self._threads: list[threading.Thread] = []
         self._loners: list[threading.Thread] = []
-        # Each idle thread waits on a lock of its own: cheaper than a Condition, and safe on Ctrl-C.
-        self._idle: deque[threading.Lock] = deque()
+        # Each idle thread waits on a queue of its own: unlike a Condition, that survives Ctrl-C.
+        self._alarms: list[queue.SimpleQueue[None]] = []
+        self._idle: deque[queue.SimpleQueue[None]] = deque()
+
+    def check_open(self) -> None:
+        """Raise CancelledError once the pool is closed."""
+        if self.closed:
+            raise errors.CancelledError("the iterator or Session was closed")
 
     def submit(self, work: Callable[[], T]) -> Job[T]:
         """Queue the work. With one thread, it runs only when someone asks for a result."""
-        if self.closed:
-            raise errors.CancelledError("the iterator or Session was closed")
+        self.check_open()
         job = Job(self, work)
         self._waiting.append(job)
         if not self._wake() and len(self._threads) < self.count - 1:
@@ -116,9 +138,9 @@ class Workers:
         self.closed = True
         if self._process != os.getpid():
             return  # A forked child has none of the threads.
-        for job in list(self._waiting):
-            job._work = _cancelled
-        while self.help() or self._wake():
+        for alarm in list(self._alarms):
+            alarm.put(None)
+        while self.help():
             pass
         # The wait is limited, since a thread may be in the user's own code.
         deadline = time.monotonic() + _SECONDS_TO_STOP
@@ -134,25 +156,21 @@ class Workers:
 
     def _wake(self) -> bool:
         try:
-            self._idle.pop().release()
+            self._idle.pop().put(None)
         except IndexError:
             return False
         return True
 
     def _serve(self) -> None:
-        alarm = threading.Lock()
-        alarm.acquire()
+        alarm: queue.SimpleQueue[None] = queue.SimpleQueue()
+        self._alarms.append(alarm)
         with computing():
             while not self.closed:
                 if self.help():
                     continue
                 self._idle.append(alarm)
                 # Look again: work that came before the line above woke nobody.
-                if self._waiting or self.closed:
+                if self._waiting:
                     while self._wake():
                         pass
-                alarm.acquire()
-
-
-def _cancelled() -> None:
-    raise errors.CancelledError("the iterator or Session was closed")
+                alarm.get()

@@ -127,8 +127,9 @@ class FunctionCursor(Counting):
             return [from_values([value]) for value in values], 0
         inputs = [*chunk.columns, *[Shared(value, chunk.count) for value in self._captured]]
         # What elements expand to is not known ahead. Past the allowance comes a MemoryError.
-        before = _memory.set_allowance(allowance)
+        before = _memory.set_allowance(-1)
         try:
+            _memory.set_allowance(allowance)
             results = self._plan.run_chunk(inputs, chunk.count)
         finally:
             left = _memory.set_allowance(before)

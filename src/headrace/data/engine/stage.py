@@ -44,6 +44,8 @@ class Context(NamedTuple):
     """What stages keep for as long as the iterator lives."""
     bindings: dict[int, Any]
     """By id: the values of symbolic tensors, and what stages keep for just these values."""
+    pipes: set[str]
+    """The pipes that the iterator has opened, whose bytes it cannot get again."""
     grain: int = 1
     """The size of the batches that a later stage makes."""
 

@@ -53,9 +53,12 @@ class Files(Stage):
 
 
 class _Opened(NamedTuple):
-    """A file, or why it could not be opened, and the place of its name in the input."""
+    """A file, or why it could not be opened, and the place of its name in the input.
 
-    file: records.RecordFile | Failure
+    A file that could not be opened early is there by its path, to be tried again in its turn.
+    """
+
+    file: records.RecordFile | Failure | str
     source: State
 
 
@@ -75,7 +78,10 @@ class _Cursor(Passing):
 
     def next(self, limit: int) -> Item | None:
         while self._open or self._open_next():
-            file = self._open[0].file
+            file, source = self._open[0]
+            if isinstance(file, str):
+                file = self._file_at(file, records.START)
+                self._open[0] = _Opened(file, source)
             if isinstance(file, Failure):
                 self._open.popleft()
                 return file
@@ -97,7 +103,8 @@ class _Cursor(Passing):
         if self._portions.element_bytes:
             # Some room for records that are longer than the last ones.
             size = int(count * self._portions.element_bytes * (1 + min(count**-0.5, 0.06))) + 1
-        start, item = file.position, None
+        start = file.position
+        item: Item | None
         if later := file.read_later(count, size):
             item = Deferred(partial(_read_now, later, self._id))
         else:
@@ -114,24 +121,32 @@ class _Cursor(Passing):
         if context.workers.count == 1 or not current.slow:
             return
         current.read_ahead(min(context.chunk_bytes, context.read_ahead_bytes))
-        while len(self._open) <= self._files_ahead and self._open_next():
+        while len(self._open) <= self._files_ahead and self._open_next(early=True):
             # An error here comes again, in its place, when the file is read.
             with suppress(errors.OpError):
-                if not isinstance(file := self._open[-1].file, Failure):
+                if isinstance(file := self._open[-1].file, records.RecordFile):
                     file.read_ahead(context.read_ahead_bytes // (2 * self._files_ahead))
 
-    def _open_next(self, start: records.Position = records.START) -> bool:
+    def _open_next(self, start: records.Position = records.START, early: bool = False) -> bool:
         source, name = self.input.position(), self.input.take(1)
         if isinstance(name, Chunk):
-            try:
-                path = os.fsdecode(name.at(0)[0].item())
-                file = self._format.open(path, start, None, self._context.workers)
-                self._open.append(_Opened(file, source))
-            except errors.OpError as error:
-                self._open.append(_Opened(Failure(error), source))
+            path = os.fsdecode(name.at(0)[0].item())
+            file = self._file_at(path, start)
+            self._open.append(
+                _Opened(path if early and isinstance(file, Failure) else file, source)
+            )
         elif name is not None:
             self._open.append(_Opened(name, source))
         return name is not None
+
+    def _file_at(self, path: str, start: records.Position) -> records.RecordFile | Failure:
+        try:
+            file = self._format.open(path, start, None, self._context.workers)
+        except errors.OpError as error:
+            return Failure(error)
+        if file.is_pipe:
+            self._context.pipes.add(path)
+        return file
 
     def state(self) -> State:
         file, source = self._open[0] if self._open else (None, self.input.position())
@@ -141,7 +156,7 @@ class _Cursor(Passing):
 
     def close(self) -> None:
         for file, _ in self._open:
-            if not isinstance(file, Failure):
+            if isinstance(file, records.RecordFile):
                 file.close()
         super().close()
 

@@ -1,6 +1,7 @@
 """`from_generator`: elements from the user's Python code."""
 
 from collections.abc import Callable, Iterable
+from contextvars import copy_context
 from itertools import islice
 from typing import Any
 
@@ -39,10 +40,12 @@ class _Cursor(Cursor):
         self._given: int = state or 0
         self._source = _items(stage, arguments)
         self._rest = islice(self._source, self._given, None)
+        # A `with` block around a `yield` must end in the context in which it began.
+        self._context = copy_context()
 
     def next(self, limit: int) -> Item | None:
         with building(None):
-            item = next(self._rest, None)
+            item = self._context.run(next, self._rest, None)
         self._given += item is not None
         return item
 
@@ -50,7 +53,7 @@ class _Cursor(Cursor):
         return self._given
 
     def close(self) -> None:
-        self._source.close()
+        self._context.run(self._source.close)
 
 
 def _items(stage: Generator, arguments: list[Any]) -> Any:

@@ -90,7 +90,10 @@ class _Cursor(Cursor):
             self._feed.close()
         except Exception as error:
             last = error
-        self._made.put((last, position, 0, 0))
+            if self._stopped or self._workers.closed:
+                raise  # Nobody reads on, so the thread has to report it.
+        finally:
+            self._made.put((last, position, 0, 0))
 
     def _wait_for_room(self) -> tuple[int, int]:
         try:
