@@ -154,3 +154,8 @@ def test_the_key_kernel_checks_its_room():
     assert keys == [b"f:%d" % number for number in numbers]
     with pytest.raises(ValueError, match="too small"):
         _keys.numbered(b"f:", numbers, out[:-1], starts, lengths)
+
+
+def test_letter_case_of_a_reader_s_compression_is_free(session, tmp_path):
+    queue = queue_of(session, make.tfrecord(tmp_path / "f", RECORDS, "GZIP"))
+    assert session.run(tf.TFRecordReader(options="gzip").read(queue).value) == RECORDS[0]

@@ -14,6 +14,7 @@ from records.reading import KINDS, classes, drain, flipped, intact, outcome, sto
 
 from headrace import limits
 from headrace.errors import DataLossError, ResourceExhaustedError
+from headrace.kernels import _framing
 from headrace.records import Position, TFRecordFormat
 
 FEW = [b"first", b"", b"the third one\0", b"x" * 40, b"last"]
@@ -211,3 +212,21 @@ def test_a_file_that_shrinks_between_records_is_an_error(tmp_path):
         *found, error = drain(file)
     assert found == records[:5]
     assert "shrank" in error.message
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_cut_file_joined_to_another_loses_only_the_cut_record(tmp_path, kind):
+    rest = [b"%d" % number for number in range(9)]
+    long = make.framed([b"x" * 70])
+    for cut in range(1, len(long) - 1):
+        path = make.file(tmp_path / "f", long[:cut] + make.framed(rest), kind)
+        assert classes(outcome(TFRecordFormat(), path)) == [DataLossError, *rest]
+
+
+def test_the_search_for_a_damaged_record_s_end_stops_among_many_gaps():
+    def end_after(gaps):
+        record = make.framed([(make.framed([b"nested"]) + b"gap") * gaps])
+        return _framing.find_end(np.frombuffer(record, np.uint8))
+
+    assert end_after(100) == 16 + 100 * 25
+    assert end_after(200) is None

@@ -62,7 +62,7 @@ def test_thousands_of_members_with_empty_ones_are_joined(tmp_path, kind):
 
 @pytest.mark.parametrize("step", [1, 3, 7])
 def test_members_may_end_anywhere_in_the_input_or_output(monkeypatch, step):
-    monkeypatch.setattr(inflate, "PIECE_BYTES", step)
+    monkeypatch.setattr(inflate, "_OUTPUT_BYTES", step)
     monkeypatch.setattr(inflate, "_FIRST_INPUT_BYTES", 24)
     named = io.BytesIO()
     with gzip.GzipFile("name", "wb", fileobj=named) as out:

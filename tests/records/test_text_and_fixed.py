@@ -6,7 +6,12 @@ from conformance import make
 from records.reading import KINDS, classes, drain, outcome, stored
 
 from headrace import limits
-from headrace.errors import DataLossError, InvalidArgumentError, ResourceExhaustedError
+from headrace.errors import (
+    DataLossError,
+    DataLossWarning,
+    InvalidArgumentError,
+    ResourceExhaustedError,
+)
 from headrace.records import FixedFormat, TextFormat, text
 
 ROWS = ["name,size", "mühle,3", "", "水車,4"]
@@ -142,3 +147,15 @@ def test_a_block_read_later_from_a_file_that_shrank_is_an_error(tmp_path):
     stored(tmp_path / "f", b"aabb")
     with pytest.raises(DataLossError, match="shrank"):
         thunk()
+
+
+def test_text_that_needs_an_encoding_can_be_read_as_it_is_with_a_warning(tmp_path):
+    with pytest.warns(DataLossWarning, match="CR alone"):
+        assert lines(tmp_path, b"a\rb", strict=False) == [b"a\rb"]
+
+
+def test_an_archive_is_no_text_inside_a_stated_compression_either(tmp_path):
+    archive = b"PK\x03\x04\n"
+    (error,) = lines(tmp_path, gzip.compress(archive), compression="GZIP")
+    assert "zip archive" in error.message
+    assert lines(tmp_path, archive, compression="") == [archive.strip()]

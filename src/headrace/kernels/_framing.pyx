@@ -21,6 +21,7 @@ cdef extern from "crc32c.h" nogil:
 cdef enum:
     HEADER = 12
     FOOTER = 4
+    MOST_GAPS = 128
 
 cdef uint32_t CRC_START = 0xFFFFFFFFU
 
@@ -105,17 +106,22 @@ def find_end(const uint8_t[::1] data):
     """Where the record at the start of `data` ends, going by its payload's checksum alone.
 
     That is the first place, of the valid headers and the end of `data`, which has the checksum of
-    the bytes so far in front of it. None if there is no such place.
+    the bytes so far in front of it. None if there is no such place. The search ends after
+    MOST_GAPS gaps between records, so that a file full of damage takes time in step with its size.
     """
     cdef Py_ssize_t size = data.shape[0], summed = HEADER, end = HEADER + FOOTER - 1
     cdef uint32_t crc = CRC_START
+    cdef uint64_t expected = 0, gaps = 0
     cdef bint vector = has_vector(), found = False
     with nogil:
-        while end < size and not found:
+        while end < size and not found and gaps < MOST_GAPS:
             end = next_header(vector, &data[0], size, end + 1)
             crc = hr_crc(vector, crc, &data[summed], end - FOOTER - summed)
             summed = end - FOOTER
             found = masked(crc) == hr_load32(&data[summed])
+            if end < size:
+                gaps += <uint64_t>end != expected
+                expected = end + HEADER + hr_load64(&data[end]) + FOOTER
     return end if found else None
 
 

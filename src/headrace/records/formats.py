@@ -46,23 +46,30 @@ class TFRecordFormat(_TFRecordFields):
 class _TextFields(NamedTuple):
     compression: str | None
     encoding: str | None
+    strict: bool
 
 
 class TextFormat(_TextFields):
     """Lines of text. With `compression=None`, gzip is recognised.
 
     With an `encoding`, the text is decoded, CR also ends a line, and the records are UTF-8.
+    Text that needs one and has none is refused, or without `strict` read as it is, with a warning.
     """
 
     __slots__ = ()
 
-    def __new__(cls, compression: str | bytes | None = None, encoding: str | None = None) -> Self:
+    def __new__(
+        cls,
+        compression: str | bytes | None = None,
+        encoding: str | None = None,
+        strict: bool = True,
+    ) -> Self:
         if encoding is not None:
             try:
                 "".encode(encoding)
             except LookupError as error:
                 raise errors.InvalidArgumentError(f"cannot read text: {error}") from None
-        return super().__new__(cls, compression_named(compression), encoding)
+        return super().__new__(cls, compression_named(compression), encoding, strict)
 
     def open(
         self,
@@ -72,7 +79,7 @@ class TextFormat(_TextFields):
         workers: Workers | None = None,
     ) -> RecordFile:
         """The lines from `start` on that begin before the offset `stop`."""
-        return TextFile(path, self.compression, self.encoding, start, stop, workers)
+        return TextFile(path, self, start, stop, workers)
 
     def splits(self, path: str, parts: int) -> list[Split] | None:
         """`parts` pairs of `start` and `stop` that share out the lines; None if not plain."""

@@ -6,6 +6,7 @@ A payload may itself hold TFRecord data, so the next valid header is not always 
 import numpy as np
 
 from headrace.kernels import _framing
+from headrace.records.sniff import is_tfrecord
 from headrace.records.window import Window
 
 HEADER_BYTES = 12
@@ -40,6 +41,22 @@ def next_record(window: Window, damage: int) -> int:
         if last:
             return offset + len(data)
         offset += len(data) - HEADER_BYTES
+
+
+def end_of_damaged(data: np.ndarray, size: int) -> int:
+    """Where a record ends whose data is damaged, and whose header gives it `size` bytes.
+
+    That is sooner if it has lost bytes, as when a cut file was joined to another. Then records
+    that begin within it run right up to its stated end or past it, which nested ones do not.
+    """
+    first = end = HEADER_BYTES + _framing.find_header(data[HEADER_BYTES : size + HEADER_BYTES])
+    while end < size and (length := _framing.stated_length(data[end:])) is not None:
+        end += length + FRAMING_BYTES
+    if first >= size or end < size:
+        return size
+    following = data[size : size + HEADER_BYTES].tobytes()
+    is_followed = is_tfrecord(following) or mended_length(following) is not None
+    return size if is_followed and end > size else first
 
 
 def _ahead(window: Window, offset: int) -> np.ndarray:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import codecs
 import io
+import warnings
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,6 +18,9 @@ from headrace.records.record_file import MAX_RUN, Position, RecordFile, Run
 from headrace.records.sources import BrokenStreamError, Source, over_limit
 from headrace.records.streams import Pieces, Stream
 from headrace.values.workers import Workers
+
+if TYPE_CHECKING:
+    from headrace.records.formats import TextFormat
 
 _CR = ord("\r")
 _SHORT_LINE_BYTES = 64 << 10
@@ -35,15 +40,13 @@ class TextFile(RecordFile):
     def __init__(
         self,
         path: str,
-        compression: str | None,
-        encoding: str | None,
+        layout: TextFormat,
         start: Position,
         stop: int | None,
         workers: Workers | None,
     ) -> None:
-        super().__init__(path, compression, start, stop, workers)
-        self._encoding = encoding
-        self._guessing = compression is None
+        super().__init__(path, layout.compression, start, stop, workers)
+        self._layout = layout
 
     def _guess_compression(self) -> str:
         # Asking a pipe for more than one byte could wait on a short first line.
@@ -54,7 +57,7 @@ class TextFile(RecordFile):
         )
 
     def _decoded(self, source: Source) -> Source:
-        encoding = self._encoding
+        encoding = self._layout.encoding
         if encoding is None:
             return source
         return Stream(source.name, lambda offset: _as_utf8(source, encoding), source)
@@ -89,12 +92,18 @@ class TextFile(RecordFile):
         head = data[: sniff.HEAD_BYTES].tobytes()
         for mark, encoding in _WIDE_MARKS.items():
             if head.startswith(mark):
-                cause = f'the text has a {encoding.upper()} mark; pass encoding="{encoding}"'
-                raise self._give_up(errors.InvalidArgumentError, cause)
-        if self._guessing and (kind := sniff.never_text(head)):
+                self._needs_encoding(f"the text has a {encoding.upper()} mark", f'"{encoding}"')
+                break
+        if self._layout.compression != "" and (kind := sniff.never_text(head)):
             raise self._give_up(errors.DataLossError, f"the file looks like {kind}")
         if head.startswith(codecs.BOM_UTF8):
             self._offset = len(codecs.BOM_UTF8)
+
+    def _needs_encoding(self, sign: str, encoding: str) -> None:
+        if self._layout.strict:
+            raise self._give_up(errors.InvalidArgumentError, f"{sign}; pass encoding={encoding}")
+        message = f"{self.path}: {sign}; use TextLineDataset with encoding={encoding}"
+        warnings.warn(message, errors.DataLossWarning, stacklevel=1)
 
     def _whole_lines(self, data: np.ndarray) -> Run | None:
         bounds = np.empty(min(len(data), MAX_RUN) + 1, np.int64)
@@ -112,8 +121,9 @@ class TextFile(RecordFile):
             return None
         length, end = len(data) - int(data[-1] == _CR), self._offset + len(data)
         if self._number == 0 and _CR in data[:length]:
-            cause = 'the lines end in CR alone; pass encoding="utf-8", or whichever the text has'
-            raise self._give_up(errors.InvalidArgumentError, cause)
+            self._needs_encoding("the lines end in CR alone", '"utf-8", or whichever the text has')
+        if not length:
+            return None
         if length > limits.max_record_bytes:
             raise self._too_long(end)
         return Run(data, np.zeros(1, np.int64), np.array([length]), np.array([self._offset, end]))

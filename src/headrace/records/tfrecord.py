@@ -8,7 +8,13 @@ from headrace import errors, limits
 from headrace.kernels import _framing
 from headrace.records import sniff
 from headrace.records.record_file import MAX_RUN, RecordFile, Run
-from headrace.records.resync import FRAMING_BYTES, HEADER_BYTES, mended_length, next_record
+from headrace.records.resync import (
+    FRAMING_BYTES,
+    HEADER_BYTES,
+    end_of_damaged,
+    mended_length,
+    next_record,
+)
 from headrace.records.sources import Source, over_limit
 
 
@@ -49,6 +55,8 @@ class TFRecordFile(RecordFile):
         bounds = record_bounds(data, limits.max_record_bytes, check_payloads=True)
         if len(bounds) == 1:
             cause = "the record's data does not match its checksum"
+            if not window.source.live:
+                size = end_of_damaged(window.load(offset, size + HEADER_BYTES, want), size)
             raise self._skip(errors.DataLossError, cause, offset + size)
         starts = bounds[:-1] + HEADER_BYTES
         lengths = bounds[1:] - bounds[:-1]

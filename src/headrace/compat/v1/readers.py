@@ -109,6 +109,8 @@ class IdentityReader(ReaderBase):
 def stated_compression(options: Any) -> str | None:
     """The compression that TFRecordOptions, a name or a number state, or None if they do not."""
     stated = getattr(options, "compression_type", options)
+    if isinstance(stated, str):
+        stated = stated.upper()
     return stated if stated is None else TFRecordOptions.get_compression_type_string(stated)
 
 

@@ -42,7 +42,8 @@ class TextLineReader(MakesResource):
         return super().infer()
 
     def create(self) -> Reader:
-        return kinds.RecordReader(records.TextFormat(), kinds.line_numbers, self.skip_header_lines)
+        layout = records.TextFormat(strict=False)
+        return kinds.RecordReader(layout, kinds.line_numbers, self.skip_header_lines)
 
 
 class FixedLengthRecordReader(MakesResource):
