@@ -106,6 +106,19 @@ def test_an_op_with_two_outputs_is_no_input(scope):
         ops.StringLength(scope, read)
 
 
+def test_fetching_an_op_gives_all_its_outputs(scope):
+    queue = ops.FIFOQueue(scope, [hr.string])
+    after = scope.with_control_dependencies(ops.QueueEnqueue(scope, queue, ["name"]))
+    read = ops.ReaderRead(after, ops.IdentityReader(scope), queue)
+    assert run(scope, [read, ops.Const(scope, 3).as_input()]) == [[b"name", b"name"], 3]
+
+
+def test_attrs_can_be_read_back():
+    attrs = ops.FixedLengthRecordReader.HeaderBytes(2)
+    assert (attrs.header_bytes, attrs.footer_bytes) == (2, None)
+    assert not hasattr(attrs, "unit")
+
+
 def test_from_operation_checks_the_type(scope):
     size = ops.StringLength(scope.with_op_name("size"), "ab")
     found = scope.graph.get_operation_by_name("size")
@@ -140,6 +153,7 @@ def test_dtypes_by_code_and_by_older_names(scope):
     ("error", "build"),
     [
         (TypeError, lambda s: ops.StringLength(s)),
+        (TypeError, lambda s: ops.StringLength.from_operation("size")),
         (TypeError, lambda s: ops.StringLength(s, ops.Const(s, 1))),
         (TypeError, lambda s: ops.StringLength(s, "a", units="BYTE")),
         (TypeError, lambda s: ops.StringLength.Attrs(units="BYTE")),

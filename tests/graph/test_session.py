@@ -16,7 +16,7 @@ def session():
 @pytest.mark.parametrize("value", [1.9, 2**40, [1, -(2**31) - 1], np.nan, 2**70])
 def test_a_feed_that_would_change_is_refused(session, value):
     fed = tf.placeholder(tf.int32)
-    with pytest.raises((tf.errors.InvalidArgumentError, ValueError)):
+    with pytest.raises((tf.errors.InvalidArgumentError, TypeError)):
         session.run(fed, {fed: value})
 
 

@@ -23,6 +23,8 @@ class Input:
         """The tensor behind the input."""
         return self._tensor
 
+    graph_element = as_output
+
 
 def first_tensor(data: Any) -> Tensor | None:
     """The tensor that `data` is, or the first one among its nested lists."""

@@ -47,11 +47,11 @@ class Graph:
         self._name_uses: dict[str, int] = {}
         self._collections: dict[str, list[Any]] = defaultdict(list)
         self._numbers = itertools.count()
-        self._finalized = False
+        self.finalized = False
 
     def add(self, node: Operation) -> Operation:
         """Take in a new node, and return the one that stands for it."""
-        if self._finalized:
+        if self.finalized:
             raise RuntimeError("the graph is finalized and cannot be changed")
         self._nodes[node.name] = node
         return node
@@ -66,6 +66,15 @@ class Graph:
             unique = f"{name}_{self._name_uses[name.lower()]}"
         self._name_uses[unique.lower()] = 0
         return unique
+
+    def node_name(self, prefix: str, name: str) -> str:
+        """The name for a new node. One that ends in "/", as `name_scope` gives it, is whole."""
+        if not name.endswith("/"):
+            return self.unique_name(prefix + name)
+        whole = name.removesuffix("/")
+        if whole.lower() in self._name_uses and whole not in self._nodes:
+            return whole
+        return self.unique_name(whole)
 
     def unique_number(self) -> int:
         """A number that the graph has not given before."""
@@ -114,6 +123,7 @@ class Graph:
 
     def as_graph_element(self, obj: Any) -> Tensor | Operation:
         """The tensor or node of this graph that a name, an op or an element stands for."""
+        obj = obj.decode() if isinstance(obj, bytes) else obj
         if isinstance(obj, str):
             return self.get_tensor_by_name(obj) if ":" in obj else self.get_operation_by_name(obj)
         element = obj.graph_element() if hasattr(obj, "graph_element") else obj
@@ -151,9 +161,13 @@ class Graph:
         """The values kept under this name."""
         return list(self._collections[name])
 
+    def get_name_scope(self) -> str:
+        """The prefix that new names get, without its last "/"."""
+        return self.position.prefix.removesuffix("/")
+
     def finalize(self) -> None:
         """Refuse new nodes from now on."""
-        self._finalized = True
+        self.finalized = True
 
     def run_in_session(self, element: Tensor | Operation, feed_dict: Any, session: Any) -> Any:
         """Run one element in the given Session, or else the default one."""

@@ -71,6 +71,10 @@ class Operation(Node):
         """One output."""
         return self.outputs[index]
 
+    def values(self) -> tuple[Tensor, ...]:
+        """All outputs."""
+        return tuple(self.outputs)
+
     def run(self, feed_dict: Any = None, session: Any = None) -> None:
         """Run the node in the given Session or the default one."""
         self.graph.run_in_session(self, feed_dict, session)

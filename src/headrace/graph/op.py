@@ -107,17 +107,23 @@ class Op:
         given = self.signature.bind(args, keywords)
         graph, name = scope.graph, ""
         if graph is not None:
-            name = graph.unique_name(scope.prefix + (scope.op_name or self.op_type))
+            name = graph.node_name(scope.prefix, scope.op_name or self.op_type)
         declared = list(self._converted_inputs(given, scope, name))
         inputs = [tensor for _, _, tensor in declared]
+        attrs, well_typed = self.signature.attrs.items(), False
         try:
-            for attr_name, attr in self.signature.attrs.items():
-                setattr(self, attr_name, attr.checked(attr_name, given.get(attr_name)))
+            for attr_name, attr in attrs:
+                setattr(self, attr_name, attr.converted(attr_name, given.get(attr_name)))
+            well_typed = True
+            for attr_name, attr in attrs:
+                attr.check_choice(attr_name, getattr(self, attr_name))
             self._check_dtypes(declared)
             specs = as_list(self.infer(*inputs))
         except (ValueError, TypeError) as error:
             mistake = TypeError if isinstance(error, TypeError) else ValueError
-            raised = errors.InvalidArgumentError if graph is None else mistake
+            # Eagerly, TensorFlow leaves all but the Python types of attributes to its kernels.
+            in_kernel = graph is None and (well_typed or mistake is ValueError)
+            raised = errors.InvalidArgumentError if in_kernel else mistake
             raise raised(f"{self.op_type}: {error}") from error
         if graph is None:
             with np.errstate(all="ignore"):
@@ -225,6 +231,8 @@ class Op:
     @classmethod
     def from_operation(cls, operation: Operation) -> Self:
         """The op behind a node, which must be of this type."""
+        if not isinstance(operation, Node):
+            raise TypeError(f"from_operation takes an Operation, not {operation!r}")
         if not isinstance(operation.definition, cls) or operation.type != cls.op_type:
             raise TypeError(f"{operation.name!r} is a {operation.type}, not a {cls.op_type}")
         return operation.definition
@@ -246,8 +254,12 @@ class Op:
         return Input(self.as_output())
 
     def graph_element(self) -> Tensor | Operation | None:
-        """What fetching the op gives: its only output, or else its node."""
+        """What the op stands for in its graph: its only output, or else its node."""
         return self._outputs[0] if len(self._outputs) == 1 else self.operation
+
+    def several_outputs(self) -> list[Tensor]:
+        """The outputs, if there is more than one."""
+        return self._outputs if len(self._outputs) > 1 else []
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "operation": None}

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import time
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, Self
+from functools import partial
+from types import SimpleNamespace
+from typing import Any, Self
 
 import numpy as np
 
 from headrace import errors
 from headrace.graph.graph import Graph, defaults, get_default_graph
 from headrace.graph.node import Operation
+from headrace.graph.op import Op
 from headrace.graph.overlap import OverlappingPlan, could_deadlock
 from headrace.graph.plan import Plan, needed_nodes
 from headrace.graph.runtime import Runtime
@@ -21,24 +24,39 @@ from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.values import arrays, literals, nest
 from headrace.values.arrays import Value
 from headrace.values.names import unsupported
-from headrace.values.workers import Workers, computing
+from headrace.values.workers import Workers, computed
 
 _MOST_PLANS = 256
 
 
-class RunOptions(NamedTuple):
+class RunOptions:
     """Options for one `Session.run`. A timeout of 0 means none."""
 
-    timeout_in_ms: int = 0
+    __slots__ = ("timeout_in_ms",)
+
+    def __init__(self, timeout_in_ms: int = 0) -> None:
+        self.timeout_in_ms = timeout_in_ms
 
 
-class ConfigProto(NamedTuple):
-    """Options for a Session. The larger thread count is used; 0 leaves the choice to headrace."""
+class ConfigProto:
+    """Options for a Session. The larger thread count is used; 0 leaves the choice to headrace.
 
-    intra_op_parallelism_threads: int = 0
-    inter_op_parallelism_threads: int = 0
-    operation_timeout_in_ms: int = 0
-    allow_soft_placement: bool = True
+    There are no devices, so the options about them are only hints.
+    """
+
+    def __init__(
+        self,
+        intra_op_parallelism_threads: int = 0,
+        inter_op_parallelism_threads: int = 0,
+        operation_timeout_in_ms: int = 0,
+        allow_soft_placement: bool = True,
+        log_device_placement: bool = False,
+        device_count: Mapping[str, int] | None = None,
+    ) -> None:
+        self.intra_op_parallelism_threads = intra_op_parallelism_threads
+        self.inter_op_parallelism_threads = inter_op_parallelism_threads
+        self.operation_timeout_in_ms = operation_timeout_in_ms
+        self.gpu_options = SimpleNamespace()
 
 
 class Session:
@@ -67,7 +85,8 @@ class Session:
     def run(self, fetches: Any, feed_dict: Any = None, options: RunOptions | None = None) -> Any:
         """The values of `fetches`, in their structure. Only the nodes that they need run.
 
-        A fetch is a tensor, an op, an operation (which gives None) or the name of one.
+        A fetch is a tensor, an operation (which gives None), the name of one, or an op (which
+        gives its output, or a list of them).
         """
         if self._workers.closed:
             raise RuntimeError("the Session is closed")
@@ -76,20 +95,30 @@ class Session:
         plan = self._plan(tuple(feeds), tuple(each for _, parts in leaves for each in parts))
         timeout = (options and options.timeout_in_ms) or self._config.operation_timeout_in_ms
         deadline = time.monotonic() + timeout / 1000 if timeout > 0 else None
-        with computing(), Runtime(self._workers, self._resources, deadline):
-            values = iter(_unshared(plan.run(list(feeds.values()))))
+        run = Runtime(self._workers, self._resources, deadline)
+        values = iter(computed(partial(_results, plan, list(feeds.values()), run)))
         return nest.pack_sequence_as(fetches, [_fetched(*leaf, values) for leaf in leaves])
 
+    def make_callable(self, fetches: Any, feed_list: Sequence[Any] = ()) -> Callable[..., Any]:
+        """A function that runs `fetches`, and takes a value for each of `feed_list`."""
+        return lambda *values: self.run(fetches, dict(zip(feed_list, values, strict=True)))
+
     def _elements(self, leaf: Any) -> list[Tensor | Operation]:
-        parts = leaf.type_spec.to_components(leaf) if isinstance(leaf, CompositeTensor) else [leaf]
-        return [self.graph.as_graph_element(part) for part in parts]
+        if isinstance(leaf, CompositeTensor):
+            parts = leaf.type_spec.to_components(leaf)
+        else:
+            parts = (isinstance(leaf, Op) and leaf.several_outputs()) or [leaf]
+        try:
+            return [self.graph.as_graph_element(part) for part in parts]
+        except KeyError as error:
+            raise ValueError(*error.args) from None
 
     def _feeds(self, feed_dict: Mapping[Any, Any]) -> Iterator[tuple[Tensor, Value]]:
         for key, fed in feed_dict.items():
             for leaf, data in zip(nest.flatten(key), nest.flatten_up_to(key, fed), strict=True):
                 try:
                     tensors = self._elements(leaf)
-                except (ValueError, KeyError) as error:
+                except ValueError as error:
                     raise TypeError(f"cannot feed {leaf!r}: {error}") from error
                 parts = data if isinstance(leaf, CompositeTensor) else [data]
                 for tensor, part in zip(tensors, parts, strict=True):
@@ -142,6 +171,11 @@ def _release(workers: Workers, resources: dict[object, Any]) -> None:
     resources.clear()
 
 
+def _results(plan: Plan, fed: list[Value], run: Runtime) -> list[Any]:
+    with run:
+        return _unshared(plan.run(fed))
+
+
 def _unshared(values: list[Value]) -> list[Any]:
     """The values as arrays for the user, no two of which share memory."""
     seen: dict[int, list[np.ndarray]] = {}
@@ -154,13 +188,18 @@ def _unshared(values: list[Value]) -> list[Any]:
 def _fetched(leaf: Any, elements: list[Tensor | Operation], values: Iterator[Any]) -> Any:
     if isinstance(leaf, CompositeTensor):
         return leaf.type_spec.to_numpy([next(values) for _ in elements])
+    if len(elements) > 1:
+        return [arrays.unboxed(next(values)) for _ in elements]
     return arrays.unboxed(next(values)) if isinstance(elements[0], Tensor) else None
 
 
 def _fed_value(tensor: Tensor, data: Any) -> Value:
     if isinstance(data, Tensor) and not data.is_eager:
         raise TypeError(f"the value fed to {tensor.name!r} cannot be a symbolic tensor")
-    if tensor.dtype.is_numeric or tensor.dtype.is_bool:
+    if type(data) is int and tensor.dtype.is_integer:
+        if not tensor.dtype.min <= data <= tensor.dtype.max:
+            raise TypeError(f"{data} is out of range for {tensor.name!r}, of {tensor.dtype.name}")
+    elif tensor.dtype.is_numeric or tensor.dtype.is_bool:
         data = np.asarray(data)
     value = literals.to_value(data, tensor.dtype)
     if tensor.dtype.is_integer and not np.array_equal(value, data):

@@ -6,6 +6,8 @@ import operator
 from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
+import numpy as np
+
 from headrace.graph.tensor import Tensor
 from headrace.values.dtypes import DType
 
@@ -46,17 +48,19 @@ class Attr(Generic[T]):
         self.default = default
         self.choices = choices
 
-    def checked(self, name: str, given: Any) -> T | None:
+    def converted(self, name: str, given: Any) -> T | None:
         """The attribute's value. None stands for the default."""
         if given is None:
             if self.default is REQUIRED:
                 raise TypeError(f"the attribute {name} is required")
             return None if self.default is None else self.convert(self.default)
-        value = self.convert(given)
-        if self.choices and value not in self.choices:
+        return self.convert(given)
+
+    def check_choice(self, name: str, value: T | None) -> None:
+        """Raise unless the op supports the value."""
+        if self.choices and value is not None and value not in self.choices:
             mistake = TypeError if isinstance(value, DType) else ValueError
             raise mistake(f"{name} must be one of {list(self.choices)}, not {value!r}")
-        return value
 
     if TYPE_CHECKING:
 
@@ -96,6 +100,13 @@ def integer(value: Any) -> int:
     return operator.index(value)
 
 
+def boolean(value: Any) -> bool:
+    """Converts a flag, and refuses what only counts as true or false, such as "no"."""
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"expected True or False, but got {value!r}")
+    return bool(value)
+
+
 def anything(value: Any) -> Any:
     """Keeps an attribute as it is given."""
     return value
@@ -119,6 +130,12 @@ class Attrs:
     def with_value(self, name: str, value: Any) -> Self:
         """A copy in which one more attribute is set."""
         return type(self)(**{**self.values, name: value})
+
+    def __getattr__(self, name: str) -> Any:
+        """An attribute's value as it was given, or None if it is left at its default."""
+        if name not in self.names:
+            raise AttributeError(f"{type(self).__qualname__} has no attribute {name!r}")
+        return self.values.get(name)
 
     def __repr__(self) -> str:
         return f"{type(self).__qualname__}(**{self.values!r})"

@@ -52,13 +52,13 @@ def input_producer(
 ) -> FIFOQueue:
     """A queue that a runner fills with the tensor's rows. There are no summaries to name."""
     require_graph("an input producer")
-    with get_default_graph().name_scope(name or "input_producer"):
+    with get_default_graph().name_scope(name or "input_producer") as scope:
         rows = convert_to_tensor(input_tensor)
-        if rows.shape[0] == 0:
+        if rows.shape.with_rank_at_least(1)[0] == 0:
             raise ValueError("an input producer needs at least one element")
         shape = rows.shape[1:].merge_with(element_shape)
         shape.assert_is_fully_defined()
-        queue = FIFOQueue(capacity, [rows.dtype], [shape], None, shared_name, "queue")
+        queue = FIFOQueue(capacity, [rows.dtype], [shape], None, shared_name, scope)
         rows = _not_empty(rows)
         if shuffle:
             rows = ops.RandomShuffle.apply(rows, seed=0 if seed is None else mix(seed))

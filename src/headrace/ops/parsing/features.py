@@ -29,8 +29,6 @@ _parser_for = lru_cache(maxsize=32)(ExampleParser)
 
 def _checked(request: Request) -> Request:
     name, dtype, layout, shape, required = request
-    if dtype not in KIND_OF:
-        raise TypeError(f"feature {name!r} must be int64, float32 or string, not {dtype.name}")
     if None in shape:
         raise ValueError(f"feature {name!r} needs a fully known shape, not {list(shape)}")
     return Request(name, dtype, Layout(layout), tuple(shape), required)
@@ -53,6 +51,11 @@ class ParseFeatures(Op):
 
     def infer(self, serialized: Tensor, names: Tensor, *defaults: Tensor) -> list[Spec]:
         records = serialized.shape.with_rank_at_most(1)
+        for name, dtype, *_ in self.requests:
+            if dtype not in KIND_OF:
+                raise TypeError(
+                    f"feature {name!r} must be int64, float32 or string, not {dtype.name}"
+                )
         self._parser = _parser_for(self.requests, self.sequences)
         self._defaulted = [
             number

@@ -8,7 +8,7 @@ from headrace.errors import InvalidArgumentError
 from headrace.graph import static
 from headrace.graph.batching import PerItem
 from headrace.graph.op import Op, Spec
-from headrace.graph.signature import Attr, In, Out
+from headrace.graph.signature import Attr, In, Out, boolean
 from headrace.graph.tensor import Tensor
 from headrace.ops.chunkwise import all_items, in_shapes, item_shapes, like
 from headrace.values import arrays, dtypes
@@ -25,7 +25,7 @@ class DecodeRaw(Op):
 
     bytes = In(dtypes.string)
     out_type = Attr(dtypes.as_dtype, choices=_RAW_TYPES)
-    little_endian = Attr(bool, True)
+    little_endian = Attr(boolean, True)
     output = Out()
 
     def infer(self, strings: Tensor) -> Spec:
@@ -100,27 +100,34 @@ class DecodePaddedRaw(PerItem):
     input_bytes = In(dtypes.string)
     fixed_length = In(dtypes.int32)
     out_type = Attr(dtypes.as_dtype, choices=_PADDED_TYPES)
-    little_endian = Attr(bool, True)
+    little_endian = Attr(boolean, True)
     output = Out()
 
     def infer(self, strings: Tensor, fixed_length: Tensor) -> Spec:
         fixed_length.shape.assert_has_rank(0)
         width = static.known_int(fixed_length)
+        if width is not None:
+            self._check_width(width)
         count = None if width is None else width // self.out_type.size
         return self.out_type, strings.shape.concatenate([count])
 
     def compute(self, strings: Strings, fixed_length: np.ndarray) -> np.ndarray:
-        if fixed_length.ndim or fixed_length <= 0 or fixed_length % self.out_type.size:
-            raise ValueError(
-                f"fixed_length must be a positive multiple of {self.out_type.size}, the size of "
-                f"one {self.out_type.name}, but it is {fixed_length}"
-            )
+        if fixed_length.ndim or fixed_length <= 0:
+            raise ValueError(f"fixed_length must be a positive scalar, but it is {fixed_length}")
         width, rows = int(fixed_length), None
+        self._check_width(width)
         if strings.size and strings.lengths.min() >= width:
             rows = _rows_in_place(strings, width, self.out_type)
         if rows is None:
             rows = strings.padded(width)
         return _as_numbers(rows, self.out_type, self.little_endian)
+
+    def _check_width(self, width: int) -> None:
+        if width % self.out_type.size:
+            raise ValueError(
+                f"fixed_length must be a multiple of {self.out_type.size}, the size of "
+                f"one {self.out_type.name}, but it is {width}"
+            )
 
 
 def _first_of_other_length(strings: Strings) -> int | None:
