@@ -215,3 +215,16 @@ def test_the_state_of_another_rank_is_refused():
         second.load_state_dict(first.state_dict())
     with pytest.raises(hr.errors.InvalidArgumentError, match="not the state"):
         second.load_state_dict({})
+
+
+def test_without_a_process_group_the_launchers_variables_give_the_rank(monkeypatch):
+    dataset, shares = TorchDataset(Dataset.range(9)), []
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    for rank in "01":
+        monkeypatch.setenv("RANK", rank)
+        shares.append(loaded(dataset))
+    assert shares == [[0, 2, 4, 6, 8], [1, 3, 5, 7]]
+    assert len(loaded(TorchDataset(Dataset.range(9), rank=0, world_size=1))) == 9
+    monkeypatch.setenv("RANK", "2")
+    with pytest.raises(ValueError, match="no rank 2"):
+        iter(dataset)

@@ -18,7 +18,7 @@ from headrace.data.splitting import Share, Steps, split
 from headrace.data.stages.options import WithOptions, options_of
 from headrace.data.stages.repeat import Repeat
 from headrace.graph.specs import Layout
-from headrace.torch.ranks import current_rank
+from headrace.torch.ranks import checked_rank, current_rank, launched_rank
 from headrace.torch.tensors import element_builder
 from headrace.values.names import import_extra
 
@@ -26,9 +26,9 @@ from headrace.values.names import import_extra
 class TorchDataset(IterableDataset):
     """Gives each worker of each rank its share of a dataset, as torch tensors.
 
-    `rank` and `world_size` default to those of `torch.distributed`. With `steps`, every rank gives
-    exactly that many elements in an epoch: its share is cut short, or starts again. With
-    `split=False`, every worker runs the whole dataset.
+    `rank` and `world_size` default to those of `torch.distributed`, or else to the variables RANK
+    and WORLD_SIZE. With `steps`, every rank gives exactly that many elements in an epoch: its share
+    is cut short, or starts again. With `split=False`, every worker runs the whole dataset.
     """
 
     def __init__(
@@ -44,12 +44,8 @@ class TorchDataset(IterableDataset):
             raise TypeError(f"expected a headrace Dataset, but got {dataset!r}")
         if steps is not None and operator.index(steps) < 0:
             raise ValueError(f"steps must be at least 0, but it is {steps}")
-        self._rank: tuple[int, int] | None = None
-        if rank is not None or world_size is not None:
-            if rank is None or world_size is None or not 0 <= rank < world_size:
-                raise ValueError(f"there is no rank {rank} in a world of size {world_size}")
-            self._rank = rank, world_size
-        self._parents_rank = 0, 1
+        self._rank = None if rank is world_size is None else checked_rank(rank, world_size)
+        self._parents_rank: tuple[int, int] | None = None
         self._stage, self._steps, self._splits = dataset.stage, steps, split
         # Shared memory carries the epoch to persistent workers, and restored seeds back from any.
         self._epoch = torch.zeros((), dtype=torch.int64).share_memory_()
@@ -69,7 +65,7 @@ class TorchDataset(IterableDataset):
         return True
 
     def __iter__(self) -> TorchIterator:
-        rank, ranks = self._rank or current_rank() or self._parents_rank
+        rank, ranks = self._rank or current_rank() or self._parents_rank or launched_rank()
         info = get_worker_info()
         share = Share(rank, ranks, *((info.id, info.num_workers) if info else (0, 1)))
         restored = self._restored_seeds.numpy().view(np.uint64)
