@@ -57,12 +57,26 @@ def test_records_of_any_length():
     assert IndexedRecords(Path("data")).__getitems__([3, 2, 1, 0]) == payloads[::-1]
 
 
-def test_it_pickles_and_holds_no_file_open():
-    write_numbers([1] * 50)
+def test_it_pickles_and_all_readers_together_hold_few_files_open():
+    write_numbers([1] * 100)
     before = len(os.listdir("/dev/fd"))
-    indexed = pickle.loads(pickle.dumps(IndexedRecords("part-*")))
-    assert indexed.__getitems__(range(50)) == texts(range(50))
+    first = IndexedRecords("part-*")
+    assert list(first) == texts(range(100))
+    second = pickle.loads(pickle.dumps(first))
+    assert second.__getitems__(range(100)) == texts(range(100))
+    assert len(os.listdir("/dev/fd")) <= before + 64
+    del first, second
     assert len(os.listdir("/dev/fd")) <= before
+
+
+def test_a_new_reader_does_not_get_a_file_that_an_old_one_holds_open():
+    old = IndexedRecords(write_numbers([2]))
+    assert old[0] == b"0000"
+    os.remove("part-000")
+    with hr.io.TFRecordWriter("part-000") as writer:
+        writer.write(b"next")
+    new = IndexedRecords("part-000")
+    assert (list(new), old[1]) == ([b"next"], b"0001")
 
 
 def test_urls(scans):
@@ -82,8 +96,9 @@ def test_a_compressed_file_is_refused_with_advice():
 def test_a_damaged_record_is_an_error_that_names_it():
     flip_bit(write_numbers([4, 6])[1], 2 * 20 + 13)
     indexed, said = IndexedRecords("part-*"), "part-001: record 2 at byte offset 40: .*checksum"
-    with pytest.raises(hr.errors.DataLossError, match=said):
-        indexed.__getitems__([0, 6, 7])
+    for use in (lambda: indexed[6], lambda: indexed.__getitems__([0, 6, 7])):
+        with pytest.raises(hr.errors.DataLossError, match=said):
+            use()
     given = list(outcomes(indexed.shuffled().as_numpy_iterator()))
     assert len(given) == 10
     assert sorted(each for each in given if type(each) is bytes) == texts([*range(6), 7, 8, 9])
@@ -92,6 +107,7 @@ def test_a_damaged_record_is_an_error_that_names_it():
 def test_a_cut_file_is_an_error_before_and_after_indexing():
     (name,) = write_numbers([4])
     indexed = IndexedRecords(name)
+    assert indexed[3] == b"0003"
     os.truncate(name, 70)
     for use in (lambda: indexed[3], lambda: IndexedRecords(name)):
         with pytest.raises(hr.errors.DataLossError, match="record 3 at byte offset 60"):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-import os
 from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
@@ -25,23 +24,24 @@ class IndexedRecords:
     """
 
     def __init__(self, files: AnyPath | Iterable[AnyPath]) -> None:
-        given = [files] if isinstance(files, str | bytes | os.PathLike) else files
-        self._files = IndexedFiles(records.expand(given))
+        self._files = IndexedFiles(records.expand(files))
 
     def __len__(self) -> int:
         return self._files.count
 
     def __getitem__(self, index: SupportsIndex) -> bytes:
-        return self.__getitems__([index])[0]
+        return self._files.record(self._checked(index))
 
     def __getitems__(self, indices: Iterable[SupportsIndex]) -> list[bytes]:
-        """Several records, with each file opened once."""
-        count, wanted = len(self), list(map(operator.index, indices))
-        for index in wanted:
-            if not -count <= index < count:
-                raise IndexError(f"there is no record {index} among {count}")
-        places = self._files.places(np.array([index % count for index in wanted], np.int64))
+        """Several records, read in the order in which they are stored."""
+        places = self._files.places(np.fromiter(map(self._checked, indices), np.int64))
         return self._files.read(places).to_bytes()
+
+    def _checked(self, index: SupportsIndex) -> int:
+        count, number = self._files.count, operator.index(index)
+        if not -count <= number < count:
+            raise IndexError(f"there is no record {number} among {count}")
+        return number % count
 
     def shuffled(self, seed: Any = None) -> Dataset:
         """All the records in a fully random order, which is new for each pass."""

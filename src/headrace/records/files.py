@@ -95,13 +95,15 @@ def _in_pythons_syntax(pattern: str) -> str:
     return re.sub(r"\\(.)|\[\^|\*\*+", respell, pattern)
 
 
-def expand(paths: Iterable[AnyPath]) -> list[str]:
+def expand(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
     """The files meant by names, patterns and folders, in the order given.
 
     A folder stands for all the files under it, except hidden ones and markers such as `_SUCCESS`.
     """
     found: list[str] = []
-    for path in map(os.fsdecode, paths):
+    for path in map(
+        os.fsdecode, [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
+    ):
         matches = [path] if exists(path) else [match.removeprefix("./") for match in glob(path)]
         files = [file for match in matches for file in _files_under(match)]
         if not files:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,6 +18,8 @@ from headrace.records.sources import BrokenStreamError, Source, over_limit
 from headrace.records.tfrecord import TFRecordFile, record_bounds
 from headrace.values.columns import splits_of
 from headrace.values.strings import Strings
+
+_MOST_OPEN_FILES = 64
 
 
 class Places(NamedTuple):
@@ -34,7 +38,7 @@ class Places(NamedTuple):
 class IndexedFiles:
     """Numbers the records of all the files in one sequence.
 
-    A file is open only during a read, so this pickles, and any thread or forked child may use it.
+    It pickles, and any thread or forked child may use it.
     """
 
     def __init__(self, paths: list[str]) -> None:
@@ -44,6 +48,21 @@ class IndexedFiles:
         self._firsts = splits_of([len(offsets) - 1 for offsets in each])
         self.count = int(self._firsts[-1])
         self.nbytes = sum(int(offsets[-1]) for offsets in each)
+
+    def __del__(self) -> None:
+        _kept_open.cache_clear()
+
+    def record(self, index: int) -> bytes:
+        """One record. For just one, the arrays that `read` sets up cost more than the reading."""
+        which = int(self._firsts.searchsorted(index, "right")) - 1
+        start, end = self._offsets[index + which : index + which + 2].tolist()
+        if end - start <= limits.max_record_bytes:
+            data = np.empty(end - start, np.uint8)
+            with self._source(which) as source:
+                _fill(data, source, start)
+            if record_bounds(data, len(data), check_payloads=True).tolist() == [0, len(data)]:
+                return data[HEADER_BYTES : HEADER_BYTES - FRAMING_BYTES].tobytes()
+        return self.read(self.places(np.array([index]))).item()
 
     def places(self, indices: np.ndarray) -> Places:
         """Where the records with these indices are."""
@@ -64,11 +83,17 @@ class IndexedFiles:
         for first, last in pairwise(changes.tolist()):
             some = order[first:last]
             spans = np.stack([places.offsets[some], bounds[some], bounds[some + 1]], axis=1)
-            with files.open_source(self.paths[places.files[some[0]]]) as source:
+            with self._source(places.files[some[0]]) as source:
                 for offset, start, stop in spans.tolist():
                     _fill(data[start:stop], source, offset)
         self._check(data, bounds, places)
         return Strings(data, bounds[:-1] + HEADER_BYTES, places.sizes - FRAMING_BYTES)
+
+    def _source(self, which: int) -> AbstractContextManager[Source]:
+        path = self.paths[which]
+        if files.is_url(path):
+            return files.open_source(path)
+        return nullcontext(_kept_open(id(self), path))
 
     def _check(self, data: np.ndarray, bounds: np.ndarray, places: Places) -> None:
         done = 0
@@ -98,13 +123,20 @@ class IndexedFiles:
         return placed(kind, self.paths[places.files[at]], position, cause, int(places.sizes[at]))
 
 
+@lru_cache(_MOST_OPEN_FILES)
+def _kept_open(reader: int, path: str) -> Source:
+    """A local file, which is read by position and closes once it is dropped.
+
+    Readers share the limit but not the files, since a name may mean another file by now.
+    """
+    return files.open_source(path)
+
+
 def _fill(out: np.ndarray, source: Source, offset: int) -> None:
     """Where the file ends early the rest is zeroed, so that the record fails its checks."""
     filled = 0
-    try:
+    with suppress(BrokenStreamError):
         while filled < len(out) and (count := source.read_into(out[filled:], offset + filled)):
             filled += count
-    except BrokenStreamError as error:
-        raise errors.DataLossError(f"{source.name}: at byte offset {offset}: {error}") from None
     if filled < len(out):
         out[:] = 0
