@@ -134,6 +134,16 @@ def test_s3_write_list_and_read(bucket):
         TFRecordFormat().open(f"{bucket}/absent")
 
 
+def test_s3_folder_markers_are_not_files(bucket):
+    for key in ("marked/", "marked/a", "marked/inner/", "marked/inner/b"):
+        fsspec.filesystem("s3").call_s3("put_object", Bucket="bucket", Key=key)
+    folder = f"{bucket}/marked"
+    assert gfile.listdir(folder) == ["a", "inner"]
+    assert gfile.glob(f"{folder}/*") == [f"{folder}/a", f"{folder}/inner"]
+    for name in (folder, f"{folder}/", f"{folder}/*"):
+        assert records.expand(name) == [f"{folder}/a", f"{folder}/inner/b"]
+
+
 def test_s3_replacing_is_all_or_nothing(bucket):
     name = f"{bucket}/out/f"
     with records.replacing(name) as file:

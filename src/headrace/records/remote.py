@@ -149,7 +149,9 @@ class RemoteStore:
     def listdir(self, url: str) -> list[str]:
         with _store(url) as (store, path):
             store.invalidate_cache(path)
-            return [posixpath.basename(name.rstrip("/")) for name in store.ls(path, detail=False)]
+            names = [name.rstrip("/") for name in store.ls(path, detail=False)]
+            # Consoles make a folder by storing an empty object `folder/`, which is listed in it.
+            return [posixpath.basename(name) for name in names if name != path.rstrip("/")]
 
     def makedirs(self, url: str) -> None:
         with _store(url) as (store, path):
