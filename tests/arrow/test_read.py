@@ -159,6 +159,7 @@ def test_infer_schema_sees_every_record(stored, small_sample):
     [
         ({"id": 0.5}, "'id' holds both a float_list and an int64_list"),
         (b"plain text", "neither an Example"),
+        ({"a\0b": 1}, "at its NUL"),
         (make.sequence_example({}, {"id": [[1]]}), "both a feature and a feature list"),
         (make.field(1, make.field(1, make.field(1, b"\xff") + b"\x12\0")), "UTF-8|neither"),
     ],
@@ -258,3 +259,13 @@ def test_a_missing_pyarrow_names_the_extra():
     code = "import sys; sys.modules['pyarrow'] = None; import headrace.arrow"
     failed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "pip install 'headrace[arrow]'" in failed.stderr
+
+
+def test_a_name_with_a_nul_is_written_whole_and_never_read_as_a_shorter_one(tmp_path):
+    table, path = pa.table({"a\0b": [1], "c": [2]}), tmp_path / "data"
+    for source in (table, *table.to_batches()):
+        arrow.write(source, path)
+        assert b"a\0b" in path.read_bytes()
+    with pytest.raises(ValueError, match="NUL"):
+        arrow.read(path, table.schema)
+    assert table_of(path, columns=["c"]).to_pylist() == [{"c": 2}]

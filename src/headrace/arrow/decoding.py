@@ -10,25 +10,17 @@ import pyarrow as pa
 
 from headrace import errors
 from headrace.arrow.kinds import is_list, stored_dtype
-from headrace.records import Block, Position
+from headrace.records import Block
 from headrace.records.examples import ExampleParser, Layout, Request, Survey
-from headrace.records.record_file import placed
+from headrace.records.examples.survey import NOT_AN_EXAMPLE
 from headrace.values.arrays import Value
 from headrace.values.columns import splits_of
 from headrace.values.strings import Strings
-
-NOT_AN_EXAMPLE = "the record is neither an Example nor a SequenceExample"
 
 _HOW_TO_GIVE_A_SCHEMA = (
     ". The schema was inferred from a sample of the records. Pass schema= with a pyarrow.Schema "
     "of your own, or with headrace.arrow.infer_schema(files), which looks at them all"
 )
-
-
-def error_in(path: str, block: Block, row: int, cause: str) -> errors.OpError:
-    """The error for one record of a block."""
-    position = Position(int(block.offsets[row]), block.first_number + row)
-    return placed(errors.InvalidArgumentError, path, position, cause, 0)
 
 
 class Decoder:
@@ -57,7 +49,7 @@ class Decoder:
             except errors.InvalidArgumentError as error:
                 if error.row is None:
                     raise
-                failure = error_in(path, block, error.row, error.message + self._advice)
+                failure = block.error_at(path, error.row, error.message + self._advice)
                 records = records[: error.row]
 
     def _batch(self, records: Strings) -> pa.RecordBatch:
@@ -87,6 +79,8 @@ class Decoder:
 
 
 def _request(field: pa.Field) -> Request:
+    if "\0" in field.name:
+        raise ValueError(f"column {field.name!r} has a NUL, at which Arrow would cut its name")
     type_ = field.type
     sizes: list[int | None] = []
     while is_list(type_):

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Sequence
 import pyarrow as pa
 
 from headrace import errors, limits
-from headrace.arrow.decoding import NOT_AN_EXAMPLE, error_in
 from headrace.arrow.kinds import ARROW_TYPES
 from headrace.records import Block, TFRecordFormat, files
 from headrace.records.examples import FeatureFacts, Survey
 from headrace.records.examples.kinds import KIND_NAMES, KIND_OF
+from headrace.records.examples.survey import NOT_AN_EXAMPLE
 from headrace.records.record_file import ENDED, MAX_RUN
 from headrace.records.splits import first_numbers
 from headrace.values.dtypes import DType
@@ -43,7 +43,7 @@ def inferred_schema(
     for path, block in _sampled(paths, format_) if sample else _everything(paths, format_):
         survey.add(block.records)
         if _flaw(survey, known, columns):
-            raise error_in(path, block, *_first_flaw(block.records, known, columns))
+            raise block.error_at(path, *_first_flaw(block.records, known, columns))
         known = _kinds(survey, columns)
     types = {name: _column_type(facts) for name, facts in survey.features.items()}
     for name, facts in survey.feature_lists.items():
@@ -107,6 +107,8 @@ def _flaw(survey: Survey, known: _Kinds, columns: Sequence[str] | None) -> str |
             return f"{name!r} is both a feature and a feature list; choose one with schema="
         if name.encode(errors="replace").decode() != name:
             return f"the name of {section} {name!r} is not UTF-8; leave it out with columns="
+        if "\0" in name:
+            return f"Arrow would cut the name {name!r} at its NUL; leave it out with columns="
     return None
 
 

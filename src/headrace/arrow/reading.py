@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, Self
@@ -10,12 +9,12 @@ from typing import NamedTuple, Self
 import pyarrow as pa
 
 from headrace import errors, limits
-from headrace.arrow.ahead import results_in_order
 from headrace.arrow.decoding import Decoder
 from headrace.arrow.inference import inferred_schema
 from headrace.records import ENDED, START, Position, TFRecordFormat, expand
 from headrace.records.files import AnyPath
 from headrace.records.record_file import MAX_RUN
+from headrace.values.ahead import results_in_order
 from headrace.values.workers import Workers, computing
 
 Files = AnyPath | Iterable[AnyPath]
@@ -63,7 +62,7 @@ def infer_schema(
 
 def paths_of(files: Files) -> list[str]:
     """The files meant by one or more names, patterns and folders."""
-    paths = expand([files] if isinstance(files, str | bytes | os.PathLike) else files)
+    paths = expand(files)
     if not paths:
         raise ValueError("the list of files is empty")
     return paths
@@ -77,7 +76,8 @@ def decoder_for(
 ) -> Decoder:
     """The decoder for `read`'s arguments."""
     if schema is not None:
-        schema = _selected(pa.schema(schema), columns, "the schema")
+        given = schema if isinstance(schema, pa.Schema) else pa.schema(schema)
+        schema = _selected(given, columns, "the schema")
         return Decoder(schema, inferred=False, exhaustive=False)
     schema = inferred_schema(paths, format_, columns, sample=True)
     schema = _selected(schema, columns, "the sampled records (pass schema= if it comes later)")

@@ -12,12 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from headrace import limits
-from headrace.arrow.ahead import results_in_order
 from headrace.arrow.kinds import is_list, stored_dtype, value_type
 from headrace.records import RecordWriter, replacing
 from headrace.records.examples import FeatureColumn, encode_examples
 from headrace.records.files import AnyPath
 from headrace.values import dtypes
+from headrace.values.ahead import results_in_order
 from headrace.values.arrays import Value
 from headrace.values.columns import splits_of
 from headrace.values.strings import Strings
@@ -33,11 +33,21 @@ def write(table: Any, path: AnyPath, compression: str | None = None) -> int:
     such as a pandas or Polars DataFrame. A null is a missing feature, and floats are rounded to
     float32. The file gets its name only once it is complete. `compression` is "GZIP" or "ZLIB".
     """
-    # Going through the C interface would turn a reader's own errors into Arrow's.
-    is_reader = isinstance(table, pa.RecordBatchReader)
-    reader = table if is_reader else pa.RecordBatchReader.from_stream(table)
+    reader = _reader_of(table)
     check_writable(reader.schema)
     return write_batches(reader, path, compression)
+
+
+def _reader_of(table: Any) -> pa.RecordBatchReader:
+    # Arrow's C interface would cut names at a NUL, and change the class of a reader's errors.
+    match table:
+        case pa.RecordBatchReader():
+            return table
+        case pa.Table():
+            return table.to_reader()
+        case pa.RecordBatch():
+            return pa.RecordBatchReader.from_batches(table.schema, [table])
+    return pa.RecordBatchReader.from_stream(table)
 
 
 def check_writable(schema: pa.Schema) -> None:

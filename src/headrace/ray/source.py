@@ -18,6 +18,7 @@ from headrace.arrow.reading import Files, Part, batches, decoder_for, paths_of
 from headrace.ray.paths import absolute
 from headrace.records import TFRecordFormat, files
 from headrace.records.splits import Split
+from headrace.values.ahead import results_in_order
 from headrace.values.workers import Workers
 
 MIN_SHARE_BYTES = 64 << 20
@@ -73,10 +74,8 @@ class TFRecordDatasource(Datasource):
         self._decoder = decoder
         self._shares = shares
         with Workers(_THREADS_FOR_SIZES) as workers:
-            sizes = [workers.submit(partial(files.size, path)) for path in paths]
-            self._files = [
-                _Piece(Part(path), size.result()) for path, size in zip(paths, sizes, strict=True)
-            ]
+            sizes = results_in_order(workers, (partial(files.size, path) for path in paths))
+            self._files = list(map(_Piece, map(Part, paths), sizes))
         self._size = sum(file.size for file in self._files)
 
     def estimate_inmemory_data_size(self) -> int:

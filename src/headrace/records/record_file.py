@@ -43,6 +43,17 @@ class Block(NamedTuple):
     offsets: np.ndarray
     first_number: int
 
+    def error_at(
+        self,
+        path: str,
+        row: int,
+        cause: str,
+        kind: type[errors.OpError] = errors.InvalidArgumentError,
+    ) -> errors.OpError:
+        """An error that names the file, number and offset of one of the records."""
+        position = Position(int(self.offsets[row]), self.first_number + row)
+        return placed(kind, path, position, cause, 0)
+
 
 class Run(NamedTuple):
     """Framed records. `bounds` has the offset of each, and then that of whatever comes next."""

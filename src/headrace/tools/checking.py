@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from headrace import errors, records
-from headrace.tools.scanning import Progress, Scan, in_parallel
+from headrace.tools.scanning import Progress, Scan
+from headrace.values.ahead import results_in_order
 from headrace.values.workers import Workers
+
+_FILES_AHEAD = 4
 
 
 class Outcome(NamedTuple):
@@ -31,7 +35,7 @@ def count(paths: Sequence[str], progress: Progress) -> Iterator[Outcome]:
         return outcome
 
     with Workers() as workers:
-        yield from in_parallel(count_one, paths, workers)
+        yield from results_in_order(workers, (partial(count_one, p) for p in paths), _FILES_AHEAD)
 
 
 def verify(paths: Sequence[str], progress: Progress) -> Iterator[Outcome]:
@@ -48,7 +52,7 @@ def verify(paths: Sequence[str], progress: Progress) -> Iterator[Outcome]:
         return Outcome(path, intact, problems)
 
     with Workers() as workers:
-        yield from in_parallel(verify_one, paths, workers)
+        yield from results_in_order(workers, (partial(verify_one, p) for p in paths), _FILES_AHEAD)
 
 
 def repair(path: str, output: str, compression: str | None, progress: Progress) -> Outcome:

@@ -89,7 +89,7 @@ class _Decoder:
                 cause = error.message.replace(f"element {row}", "it")
                 if isinstance(piece.layout, records.TextFormat):
                     cause = f"line {piece.block.first_number + start + row + 1}: {cause}"
-                raise piece.error_at(start + row, cause, type(error)) from None
+                raise piece.block.error_at(piece.path, start + row, cause, type(error)) from None
             start = stop
 
     def _batch_end(self, piece: Piece, start: int) -> int:

@@ -15,6 +15,7 @@ import numpy as np
 
 from headrace import errors, records
 from headrace.records.examples import ExampleParser, Layout, Parsed, Request, Survey
+from headrace.records.examples.survey import NOT_AN_EXAMPLE
 from headrace.tools.contents import add_and_find_others, requests_for
 from headrace.tools.npy import write_header
 from headrace.tools.scanning import Piece, Scan, check_same_count, unobserved
@@ -45,8 +46,7 @@ def survey_of_examples(pieces: Iterable[Piece]) -> Survey:
     survey = Survey()
     for piece in pieces:
         if (others := add_and_find_others(survey, piece.records)).any():
-            cause = "the record is neither an Example nor a SequenceExample"
-            raise piece.error_at(int(others.argmax()), cause, errors.InvalidArgumentError)
+            raise piece.block.error_at(piece.path, int(others.argmax()), NOT_AN_EXAMPLE)
         for name, facts in [*survey.features.items(), *survey.feature_lists.items()]:
             if len(facts.dtypes) > 1:
                 kinds = " and ".join(dtype.name for dtype in facts.dtypes)

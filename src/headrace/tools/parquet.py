@@ -25,9 +25,6 @@ def to_parquet(scan: Scan, paths: Sequence[str], output: str) -> int:
     """Write a row for each Example, and return their number. A first pass finds the schema."""
     compression, progress = scan.layout.compression, scan.progress
     schema, count = arrow.infer_schema(paths, compression=compression), 0
-    for name in schema.names:
-        if "\0" in name:
-            raise errors.InvalidArgumentError(f"a column cannot be named {name!r}: it has a NUL")
     with records.replacing(output) as file, pq.ParquetWriter(file, schema) as writer:
         group: list[Any] = []
         size = 0

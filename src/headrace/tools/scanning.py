@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from headrace import errors, limits
-from headrace.records import Block, Format, Position, RecordFile, TFRecordFormat, files
-from headrace.records.record_file import placed
+from headrace.records import Block, Format, RecordFile, TFRecordFormat, files
 from headrace.values.strings import Strings
-from headrace.values.workers import Job, Workers, computing
-
-T = TypeVar("T")
+from headrace.values.workers import Workers, computing
 
 Progress = Callable[[float, int], None]
 """Is told of each step: which share of one file it was, and how many records. Threads call it."""
@@ -38,11 +33,6 @@ class Piece(NamedTuple):
     def records(self) -> Strings:
         """The block's records."""
         return self.block.records
-
-    def error_at(self, row: int, cause: str, kind: type[errors.OpError]) -> errors.OpError:
-        """An error that names the file, number and offset of one of the records."""
-        position = Position(int(self.block.offsets[row]), self.block.first_number + row)
-        return placed(kind, self.path, position, cause, 0)
 
 
 class Scan(NamedTuple):
@@ -89,17 +79,6 @@ class Scan(NamedTuple):
                     raise
                 self.on_damage(error.with_traceback(None))
         raise errors.CancelledError(f"reading {file.path} was cancelled")
-
-
-def in_parallel(work: Callable[[str], T], paths: Iterable[str], workers: Workers) -> Iterator[T]:
-    """`work(path)` for each path, in order, with several under way at once."""
-    jobs: deque[Job[T]] = deque()
-    for path in paths:
-        jobs.append(workers.submit(partial(work, path)))
-        if len(jobs) > 4 * workers.count:
-            yield jobs.popleft().result()
-    for job in jobs:
-        yield job.result()
 
 
 def check_same_count(expected: int, found: int) -> None:

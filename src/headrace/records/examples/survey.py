@@ -9,6 +9,8 @@ from headrace.records.examples.kinds import KIND_OF, decoded_name
 from headrace.values.dtypes import DType
 from headrace.values.strings import Strings
 
+NOT_AN_EXAMPLE = "the record is neither an Example nor a SequenceExample"
+
 
 class FeatureFacts(NamedTuple):
     """What was seen of one feature. In a feature list, lengths are those of single steps."""

@@ -9,12 +9,14 @@ from headrace.values.workers import Job, Workers
 T = TypeVar("T")
 
 
-def results_in_order(workers: Workers, steps: Iterable[Callable[[], T]]) -> Iterator[T]:
-    """What each step returns. No more than two steps for each thread are under way at once."""
+def results_in_order(
+    workers: Workers, steps: Iterable[Callable[[], T]], for_each_thread: int = 2
+) -> Iterator[T]:
+    """What each step returns, with a limit on how many are under way at once."""
     jobs: deque[Job[T]] = deque()
     for step in steps:
         jobs.append(workers.submit(step))
-        if len(jobs) >= 2 * workers.count - 1:
+        if len(jobs) >= for_each_thread * workers.count - 1:
             yield jobs.popleft().result()
     while jobs:
         yield jobs.popleft().result()
