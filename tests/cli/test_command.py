@@ -1,5 +1,6 @@
 """What all subcommands have in common, partly in a process of its own."""
 
+import gzip
 import os
 import pty
 import signal
@@ -73,6 +74,29 @@ def test_a_closed_pipe_is_quiet(tmp_path):
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize(
+    ("line", "code", "indexes"),
+    [("verify a b", 0, 0), ("inspect a cut", 1, 0), ("index a b", 0, 2)],
+)
+def test_a_closed_pipe_changes_no_outcome(headrace, monkeypatch, line, code, indexes):
+    for name in "ab":
+        make.tfrecord(Path(name), [b"ab"])
+    Path("cut").write_bytes(Path("a").read_bytes()[:-1])
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open(writing, "w") as pipe, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", pipe)
+        ran = headrace(line)
+    assert (ran.code, ran.err.count("\n"), len(os.listdir()) - 3) == (code, code, indexes)
+
+
+@pytest.mark.parametrize("name", ["repair", "convert"])
+def test_an_output_named_gz_is_gzip(headrace, name):
+    make.tfrecord(Path("in"), [b"ab"])
+    assert headrace(f"{name} in -o out.gz").code == 0
+    assert gzip.decompress(Path("out.gz").read_bytes()) == Path("in").read_bytes()
 
 
 def test_a_terminal_gets_a_progress_bar(tmp_path):

@@ -74,6 +74,7 @@ def test_a_name_that_would_be_cut_at_a_nul_is_refused(headrace, output):
     code, _, err = headrace(f"convert in -o {output}")
     assert (code, os.listdir()) == (1, ["in"])
     assert r"'a\x00b'" in err
+    assert "columns=" not in err
 
 
 def test_parquet_there_and_back(headrace):
@@ -121,3 +122,11 @@ def test_no_shard_appears_unless_all_do(headrace):
     Path("out-00001-of-00002").mkdir()
     assert headrace("convert in -o out --shards 2").code == 1
     assert sorted(os.listdir()) == ["in", "out-00001-of-00002"]
+
+
+def test_shards_go_into_a_folder(headrace):
+    make.tfrecord(Path("in"), EXAMPLES)
+    for output in ("new/", "new"):
+        assert headrace(f"convert in -o {output} --shards 2").code == 0
+        assert sorted(os.listdir()) == ["in", "new"]
+        assert sorted(os.listdir("new")) == ["part-00000-of-00002", "part-00001-of-00002"]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import io
-import os
 import sys
 from collections.abc import Sequence
 
@@ -12,7 +11,7 @@ import headrace
 from headrace import errors, limits
 from headrace.cli import convert, count, head, index, inspect, repair, verify
 from headrace.cli.arguments import UsageError, at_least
-from headrace.cli.terminal import BAD_DATA, BAD_USAGE, FINE, INTERRUPTED, complain
+from headrace.cli.terminal import BAD_DATA, BAD_USAGE, INTERRUPTED, complain
 
 _COMMANDS = (inspect, head, count, verify, repair, index, convert)
 
@@ -24,13 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        code = arguments.run(arguments)
-        sys.stdout.flush()
-        return code
-    except BrokenPipeError:
-        # Python flushes once more at exit, and would report the closed pipe there.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return arguments.code_on_closed_pipe
+        return arguments.run(arguments)
     except (UsageError, ImportError) as error:
         complain(error)
         return BAD_USAGE
@@ -57,7 +50,7 @@ def _parser() -> argparse.ArgumentParser:
             epilog="examples:\n" + "\n".join(f"  {line}" for line in module.EXAMPLES),
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
-        command.set_defaults(run=module.run, code_on_closed_pipe=FINE)
+        command.set_defaults(run=module.run)
         module.add_arguments(command)
         command.add_argument(
             "--max-record-bytes",

@@ -23,6 +23,12 @@ def add_compression(parser: argparse._ActionsContainer, flag: str, help: str) ->
     parser.add_argument(flag, type=str.lower, choices=COMPRESSIONS, help=help)
 
 
+def output_compression(arguments: argparse.Namespace) -> str | None:
+    """The compression that `--compression` or the output's name asks for, if either does."""
+    by_name = "GZIP" if arguments.output.lower().endswith(".gz") else None
+    return COMPRESSIONS.get(arguments.compression, by_name)
+
+
 def at_least(least: int) -> Callable[[str], int]:
     """The type of an integer argument."""
 

@@ -13,6 +13,7 @@ from headrace.cli.arguments import (
     add_files,
     at_least,
     check_outputs,
+    output_compression,
 )
 from headrace.cli.terminal import FINE, progress_bar, say
 from headrace.tools import npy, npz, sharding
@@ -163,8 +164,7 @@ def _to_parquet(arguments: Namespace, scan: Scan, paths: list[str]) -> str:
 
 def _to_tfrecord(arguments: Namespace, scan: Scan, paths: list[str]) -> str:
     output, shards = arguments.output, arguments.shards
-    default = "gzip" if output.lower().endswith(".gz") else "none"
-    compression = COMPRESSIONS[arguments.compression or default]
+    compression = output_compression(arguments) or ""
     if arguments.format == "parquet":
         from headrace.tools import parquet
 

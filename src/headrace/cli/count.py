@@ -22,9 +22,10 @@ def run(arguments: Namespace) -> int:
             if problems:
                 complain(problems[0])
                 failed += 1
-            else:
-                say(f"{count:>12}  {printable(path)}")
+            elif say(f"{count:>12}  {printable(path)}"):
                 total += count
+            else:
+                break
     if failed < len(paths):
         say(f"{total:>12}  total" + f", without {counted(failed, 'bad file')}" * bool(failed))
     return BAD_DATA if failed else FINE

@@ -29,5 +29,6 @@ def run(arguments: Namespace) -> int:
     with progress_bar(len(paths)) as progress:
         for piece in Scan(progress=progress).first(paths, arguments.records):
             for row in range(len(piece.records)):
-                say(as_json(shown_record(piece.records[row : row + 1], arguments.full)))
+                if not say(as_json(shown_record(piece.records[row : row + 1], arguments.full))):
+                    return FINE
     return FINE

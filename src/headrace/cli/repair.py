@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from headrace import records
-from headrace.cli.arguments import COMPRESSIONS, UsageError, add_compression, check_outputs
+from headrace.cli.arguments import UsageError, add_compression, check_outputs, output_compression
 from headrace.cli.terminal import FINE, explained, progress_bar, say
 from headrace.tools import checking
 from headrace.tools.wording import counted, printable
@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     """Declare the arguments."""
     parser.add_argument("file", metavar="FILE", help="a file or URL, which is never changed")
     parser.add_argument("-o", "--output", required=True, metavar="OUT", help="the file to write")
-    add_compression(parser, "--compression", "of the output (default: that of the input)")
+    add_compression(parser, "--compression", "default: gzip for a name in .gz, else as the input")
 
 
 def run(arguments: Namespace) -> int:
@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> int:
     if len(paths) > 1:
         raise UsageError(f"repair takes one file, but {arguments.file} stands for {len(paths)}")
     check_outputs([output], paths)
-    compression = COMPRESSIONS.get(arguments.compression)
+    compression = output_compression(arguments)
     with progress_bar(1) as progress:
         _, intact, problems = checking.repair(paths[0], output, compression, progress)
     for problem in problems:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sys
 import threading
@@ -19,6 +20,7 @@ FINE, BAD_DATA, BAD_USAGE, INTERRUPTED = 0, 1, 2, 130
 _AS_OPTIONS = {
     r"hr\.limits\.max_record_bytes": "--max-record-bytes",
     r'encoding="([\w-]+)"': r"--encoding \1",
+    r"; (leave it out|choose one) with (columns= or )?(columns|schema)=$": "",
 }
 
 
@@ -36,10 +38,18 @@ def complain(error: BaseException) -> None:
         print(f"headrace: {explained(error)}", file=sys.stderr)
 
 
-def say(line: str) -> None:
-    """Print a line of the result, also while a progress bar is shown."""
-    with _without_bar():
-        print(line)
+def say(line: str) -> bool:
+    """Print a line of the result, also while a progress bar is shown.
+
+    It returns False when it finds the pipe closed. Later lines then go nowhere.
+    """
+    try:
+        with _without_bar():
+            print(line, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return False
+    return True
 
 
 def as_json(data: Any, indent: int | None = None) -> str:

@@ -1,6 +1,6 @@
 """`headrace verify`."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
 from headrace import records
 from headrace.cli.arguments import add_files
@@ -11,12 +11,7 @@ from headrace.tools.wording import counted
 SUMMARY = "Check every checksum of TFRecord files, and list each damaged place."
 EXAMPLES = ["headrace verify 'data/train-*'"]
 
-
-def add_arguments(parser: ArgumentParser) -> None:
-    """Declare the arguments."""
-    add_files(parser)
-    # A check that was cut short must not pass.
-    parser.set_defaults(code_on_closed_pipe=BAD_DATA)
+add_arguments = add_files
 
 
 def run(arguments: Namespace) -> int:
@@ -25,7 +20,8 @@ def run(arguments: Namespace) -> int:
     with progress_bar(len(paths)) as progress:
         for _, count, problems in checking.verify(paths, progress):
             for problem in problems:
-                say(explained(problem))
+                if not say(explained(problem)):
+                    return BAD_DATA
             intact += count
             places += len(problems)
             bad_files += bool(problems)

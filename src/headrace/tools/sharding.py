@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
@@ -11,7 +12,9 @@ from headrace.values.strings import Strings
 
 
 def shard_names(output: str, shards: int) -> list[str]:
-    """`output-00000-of-00004` and so on. A `.gz` stays at the end."""
+    """`output-00000-of-00004` and so on. A `.gz` stays at the end. A folder gets `part-...`."""
+    if output.endswith("/") or records.files.isdir(output):
+        output = os.path.join(output, "part")
     stem = output.removesuffix(".gz")
     return [f"{stem}-{number:05}-of-{shards:05}{output[len(stem) :]}" for number in range(shards)]
 
@@ -25,6 +28,8 @@ def copy_records(
         count = sum(
             len(piece.records) for piece in scan._replace(progress=unobserved).pieces(paths)
         )
+        if output.endswith("/"):
+            records.files.makedirs(output)
         _write_shards(batches, count, shard_names(output, shards), compression)
         return count
     with records.replacing(output) as file, records.RecordWriter(file, compression) as writer:
