@@ -25,6 +25,11 @@ def test_a_feed_that_fits_is_cast(session):
     assert session.run(fed, {fed: np.array([2.0, -3.0])}).tolist() == [2, -3]
 
 
+def test_a_fed_list_keeps_every_digit(session):
+    fed = tf.placeholder(tf.uint64)
+    assert session.run(fed, {fed: [2**64 - 1, 1]}).tolist() == [2**64 - 1, 1]
+
+
 @pytest.mark.parametrize("step", [1, -1])
 def test_one_run_can_pass_elements_through_a_chain_of_queues(session, step):
     first, second = (tf.FIFOQueue(1, tf.int32, [()]) for _ in range(2))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from types import SimpleNamespace
 from typing import Any, Self
@@ -23,6 +23,7 @@ from headrace.graph.scope import Scope
 from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.values import arrays, literals, nest
 from headrace.values.arrays import Value
+from headrace.values.dtypes import DType
 from headrace.values.names import unsupported
 from headrace.values.workers import Workers, computed
 
@@ -193,6 +194,16 @@ def _fetched(leaf: Any, elements: list[Tensor | Operation], values: Iterator[Any
     return arrays.unboxed(next(values)) if isinstance(elements[0], Tensor) else None
 
 
+def _as_array(data: Any, dtype: DType) -> np.ndarray:
+    """NumPy makes floats of some lists of whole numbers, which rounds the large ones."""
+    array = np.asarray(data)
+    if dtype.is_integer and array.dtype.kind == "f" and isinstance(data, list | tuple):
+        with suppress(OverflowError, ValueError):
+            if np.array_equal(whole := np.asarray(data, dtype.numpy), array):
+                return whole
+    return array
+
+
 def _fed_value(tensor: Tensor, data: Any) -> Value:
     if isinstance(data, Tensor) and not data.is_eager:
         raise TypeError(f"the value fed to {tensor.name!r} cannot be a symbolic tensor")
@@ -200,7 +211,7 @@ def _fed_value(tensor: Tensor, data: Any) -> Value:
         if not tensor.dtype.min <= data <= tensor.dtype.max:
             raise TypeError(f"{data} is out of range for {tensor.name!r}, of {tensor.dtype.name}")
     elif tensor.dtype.is_numeric or tensor.dtype.is_bool:
-        data = np.asarray(data)
+        data = _as_array(data, tensor.dtype)
     value = literals.to_value(data, tensor.dtype)
     if tensor.dtype.is_integer and not np.array_equal(value, data):
         raise errors.InvalidArgumentError(
