@@ -108,3 +108,22 @@ def test_a_warning_made_an_error_is_reported_from_a_prefetch_thread(monkeypatch)
     numbers = tf.data.Dataset.range(10**12).map(lambda x: 1 // x).ignore_errors()
     assert len(list(numbers.prefetch(1).take(3))) == 3
     assert reported == [tf.errors.DataLossWarning]
+
+
+def test_a_generator_is_not_started_again_in_silence():
+    def interrupted():
+        for number in range(4):
+            if number == 2 and not seen_once:
+                seen_once.append(True)
+                raise KeyboardInterrupt
+            yield number
+
+    seen_once = []
+    iterator = tf.data.Dataset.from_generator(interrupted, tf.int32).as_numpy_iterator()
+    assert [next(iterator), next(iterator)] == [0, 1]
+    with pytest.raises(KeyboardInterrupt):
+        next(iterator)
+    with pytest.raises(tf.errors.FailedPreconditionError, match="interrupted is a generator"):
+        next(iterator)
+    iterator.load_state_dict(iterator.state_dict())
+    assert list(iterator) == [2, 3]

@@ -84,7 +84,7 @@ class Iterator(Described):
         self._given = 0
         self._elements: PythonIterator[Any] = iter(())
         self._ended = self._closed = False
-        self._pipes: set[str] = set()
+        self._unrepeatable: set[str] = set()
 
     @property
     def element_spec(self) -> Any:
@@ -145,10 +145,10 @@ class Iterator(Described):
 
     def _feed(self) -> Feed:
         if self._run is None or self._run.feed is None:
-            if self._pipes:
+            if self._unrepeatable:
                 raise errors.FailedPreconditionError(
-                    f"{min(self._pipes)} is a pipe, so the iterator cannot go on after an "
-                    "interruption or a fork: the bytes that it had read ahead are gone"
+                    f"{min(self._unrepeatable)}, so the iterator cannot go on after an "
+                    "interruption or a fork: what it had read ahead may be gone"
                 )
             workers = Workers(options_of(self._stage).threading.private_threadpool_size)
             run = _Run(workers)
@@ -163,7 +163,7 @@ class Iterator(Described):
                 seeds=dict(zip(map(id, self._random), self._seeds, strict=True)),
                 memory={},
                 bindings=dict(self._bindings),
-                pipes=self._pipes,
+                unrepeatable=self._unrepeatable,
             )
             run.feed = Feed.of(handing_out(self._stage), context, self._position())
             return run.feed

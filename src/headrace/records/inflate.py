@@ -15,7 +15,7 @@ from headrace.records.streams import Pieces, Stream
 WINDOW_BITS = {"ZLIB": zlib.MAX_WBITS, "GZIP": zlib.MAX_WBITS + 16}
 
 _NOTHING = np.empty(0, np.uint8)
-_INPUT_BYTES = 1 << 20
+_INPUT_BYTES = 256 << 10
 # Small enough to stay in the cache, and for malloc to use the same memory for each step.
 _OUTPUT_BYTES = 256 << 10
 # What follows a member is copied, so each is first fed little. isal needs its header in one go.

@@ -42,7 +42,8 @@ class Feed:
     ) -> None:
         self._context = context
         self._may_look_ahead = not on_demand and context.workers.count > 1
-        self._mark, skip = (position["state"], position["skip"]) if position else (None, 0)
+        self._mark: State = position and position["state"]
+        skip = position["skip"] if position else 0
         self._cursor: Cursor | None = _opened(open_cursor, self._mark)
         self._ahead: deque[tuple[State, Item | Job[list[Item]]]] = deque()
         self._items: deque[Item] = deque()

@@ -46,7 +46,7 @@ class InnerDatasets:
         self._seen = []
 
     def _body_of(self, function: Any, once: bool = True) -> Body:
-        calls = []
+        calls: list[Any] = []
 
         def body(element: Any) -> list[Tensor]:
             if once and calls:

@@ -44,8 +44,8 @@ class Context(NamedTuple):
     """What stages keep for as long as the iterator lives."""
     bindings: dict[int, Any]
     """By id: the values of symbolic tensors, and what stages keep for just these values."""
-    pipes: set[str]
-    """The pipes that the iterator has opened, whose bytes it cannot get again."""
+    unrepeatable: set[str]
+    """A phrase for each source in use that may not give the same elements a second time."""
     grain: int = 1
     """The size of the batches that a later stage makes."""
 
@@ -64,7 +64,7 @@ class Context(NamedTuple):
     def divided(self, parts: int) -> Context:
         """The context for one of `parts` inputs that are open together and share the budgets."""
         return self._replace(
-            chunk_bytes=max(self.chunk_bytes // parts, min(self.chunk_bytes, 256 << 10)),
+            chunk_bytes=max(self.chunk_bytes // parts, min(self.chunk_bytes, 128 << 10)),
             lookahead=-(-self.lookahead // parts),
             read_ahead_bytes=self.read_ahead_bytes // parts,
             grain=1,

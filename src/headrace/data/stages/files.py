@@ -145,7 +145,7 @@ class _Cursor(Passing):
         except errors.OpError as error:
             return Failure(error)
         if file.is_pipe:
-            self._context.pipes.add(path)
+            self._context.unrepeatable.add(f"{path} is a pipe")
         return file
 
     def state(self) -> State:

@@ -31,6 +31,7 @@ class Generator(Stage):
 
     def open(self, context: Context, state: State) -> Cursor:
         arguments = [Tensor.of(context.value(tensor)).numpy() for tensor in self.arguments]
+        context.unrepeatable.add(f"{name_of(self.generator)} is a generator")
         return _Cursor(self, arguments, state)
 
 

@@ -98,7 +98,7 @@ class _Cursor(Passing):
             if feed is None or not feed.ready():
                 if pieces:
                     break
-                return feed and self._failure_of(feed)
+                return None if feed is None else self._failure_of(feed)
             if self._cycle == 1 and self._is_large(feed):
                 # Joining would only copy it.
                 if pieces:
