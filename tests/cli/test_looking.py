@@ -173,3 +173,11 @@ def test_text_from_the_data_stays_text(headrace):
     assert not {"script", "b", "i", "u", "s"} & set(page.tags)
     assert all(text in page.text for text in ['<script>alert("é")', "<i>two", "(damaged"])
     assert not any("\x1b" in output for output in outputs)
+
+
+def test_one_long_name_does_not_widen_the_other_rows(headrace):
+    make.tfrecord(Path("in"), [make.sequence_example({"n" * 500: [1]}, {"list": [[1, 2]]})])
+    *_, long, short = headrace("inspect in").out.splitlines()
+    assert long.startswith("n" * 500)
+    assert len(short) < 100
+    assert "1 step of 2" in short

@@ -52,3 +52,11 @@ def test_only_the_last_entry_of_a_name_counts():
 def test_other_records_add_no_features(record):
     survey = survey_of(record)
     assert (survey.others, survey.features, survey.feature_lists) == (1, {}, {})
+
+
+def test_facts_are_gathered_once_until_more_records_come():
+    survey = survey_of(make.example({"a": [1]}))
+    assert survey.features is survey.features
+    assert not survey.feature_lists
+    survey.add(Strings.from_bytes([make.sequence_example({"b": [1]}, {"c": [[1]]})]))
+    assert (list(survey.features), list(survey.feature_lists)) == (["a", "b"], ["c"])

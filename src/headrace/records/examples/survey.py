@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import NamedTuple
 
 from headrace.kernels import _example_survey
@@ -38,6 +39,8 @@ class Survey:
     def add(self, records: Strings) -> None:
         """Count these records too."""
         self._kernel.add(*records.spans())
+        for outdated in ("features", "feature_lists"):
+            vars(self).pop(outdated, None)
 
     @property
     def examples(self) -> int:
@@ -54,12 +57,12 @@ class Survey:
         """How many records are neither. They add no features."""
         return self._kernel.others
 
-    @property
+    @cached_property
     def features(self) -> dict[str, FeatureFacts]:
         """The features of Examples and of contexts, sorted by name."""
         return _by_name(self._kernel.features)
 
-    @property
+    @cached_property
     def feature_lists(self) -> dict[str, FeatureFacts]:
         """The feature lists, sorted by name."""
         return _by_name(self._kernel.feature_lists)

@@ -11,6 +11,7 @@ from headrace.tools.wording import counted, printable, span
 COLUMNS = ("feature", "kind", "present", "length", "values")
 
 _WIDEST_SAMPLE = 32
+_WIDEST_PADDING = 60
 
 
 def overview(summary: Summary) -> dict[str, str]:
@@ -40,7 +41,8 @@ def cells(feature: Feature, summary: Summary) -> list[str]:
     facts, total = feature.facts(), summary.sizes.count - summary.survey.others
     length = span(*facts["length"].values())
     if feature.is_list:
-        length = f"{span(*facts['steps'].values())} steps of {length}"
+        steps = span(*facts["steps"].values())
+        length = f"{steps} {'step' if steps == '1' else 'steps'} of {length}"
     present = "all" if facts["present"] == total else f"{facts['present']:,} of {total:,}"
     values = _numbers(facts) if "range" in facts else _strings(facts) if "bytes" in facts else ""
     return [printable(feature.name), facts["kind"], present, length, values]
@@ -77,5 +79,5 @@ def _strings(facts: dict[str, Any]) -> str:
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [min(max(map(len, column)), _WIDEST_PADDING) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
