@@ -93,3 +93,15 @@ def test_copy_rename_walk_and_remove():
 def test_error_classes(call, error):
     with pytest.raises(error):
         call()
+
+
+@pytest.mark.parametrize("root", ["deep", "memory:///deep"])
+def test_expand_follows_two_stars_to_any_depth(root):
+    names = [f"{root}/{name}.rec" for name in ("a", "b/c", "b/d/e")]
+    for name in names:
+        gfile.makedirs(os.path.dirname(name))
+        with gfile.GFile(name, "w") as file:
+            file.write("x")
+    assert expand(f"{root}/**/*.rec") == expand(f"{root}/**") == names
+    assert expand(f"{root}/**.rec") == names[:1]
+    assert gfile.glob(f"{root}/**/*.rec") == names[1:2]

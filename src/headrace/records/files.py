@@ -69,10 +69,11 @@ def read_file(path: AnyPath, workers: Workers | None = None) -> Strings:
         raise errors.ResourceExhaustedError(f"{source.name}: {over_limit('the file')}")
 
 
-def glob(pattern: AnyPath) -> list[str]:
+def glob(pattern: AnyPath, recursive: bool = False) -> list[str]:
     """The files and folders that match, sorted.
 
     `*`, `?` and `[...]` match within one name, hidden ones too. A backslash escapes.
+    `**` is the same as `*`, unless `recursive` lets it stand for any number of folders.
     Saved indexes match only a pattern that ends as they do, so `folder/*` gives just the data.
     """
     text = os.fsdecode(pattern)
@@ -81,18 +82,23 @@ def glob(pattern: AnyPath) -> list[str]:
         return [text] if exists(text) else []
     with _at(text) as (store, name):
         scheme = text.removesuffix(name)
-        matches = sorted(scheme + match for match in store.glob(_in_pythons_syntax(name)))
+        found = store.glob(_in_pythons_syntax(name, recursive))
+        matches = sorted(scheme + match for match in found)
     wants_indexes = text.endswith(INDEX_SUFFIX)
     return [match for match in matches if wants_indexes or not match.endswith(INDEX_SUFFIX)]
 
 
-def _in_pythons_syntax(pattern: str) -> str:
+def _in_pythons_syntax(pattern: str, recursive: bool) -> str:
+    """`**` keeps its meaning only as a whole name."""
+
     def respell(match: re.Match[str]) -> str:
         if escaped := match[1]:
             return f"[{escaped}]" if escaped in "*?[" else escaped
-        return "[!" if match[0] == "[^" else "*"
+        if match[0] == "[^":
+            return "[!"
+        return "**" if recursive and match[2] else "*"
 
-    return re.sub(r"\\(.)|\[\^|\*\*+", respell, pattern)
+    return re.sub(r"\\(.)|\[\^|(?<![^/])(\*\*)(?![^/])|\*\*+", respell, pattern)
 
 
 def expand(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
@@ -104,8 +110,11 @@ def expand(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
     for path in map(
         os.fsdecode, [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
     ):
-        matches = [path] if exists(path) else [match.removeprefix("./") for match in glob(path)]
-        files = [file for match in matches for file in _files_under(match)]
+        matches = [path]
+        if not exists(path):
+            matches = [match.removeprefix("./") for match in glob(path, recursive=True)]
+        # `**` matches both a folder and what is in it.
+        files = dict.fromkeys(file for match in matches for file in _files_under(match))
         if not files:
             cause = "the folder holds no files" if matches else "no such file, and nothing matches"
             raise errors.NotFoundError(f"{path}: {cause}")

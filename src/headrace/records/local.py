@@ -43,7 +43,7 @@ class LocalStore:
     def glob(self, pattern: str) -> list[str]:
         import glob
 
-        matches = glob.glob(pattern.rstrip("/"), include_hidden=True)
+        matches = glob.glob(pattern.rstrip("/"), recursive=True, include_hidden=True)
         # TensorFlow spells out the current folder when the first name has a wildcard.
         here = "./" if glob.has_magic(pattern.partition("/")[0]) else ""
         return [here + match for match in matches]
