@@ -1,6 +1,7 @@
 """`prefetch`: runs the stages before it on a thread of their own."""
 
 import queue
+from contextlib import suppress
 from typing import Any
 
 from headrace import errors
@@ -59,7 +60,7 @@ class _Cursor(Cursor):
         if not self._started:
             self._started = True
             self._workers.start(self._produce)
-        item, position, count, size = self._made.get()
+        item, position, count, size = self._wait_for_item()
         if isinstance(item, BaseException):
             raise item
         self._taken.put((count, size))
@@ -94,6 +95,12 @@ class _Cursor(Cursor):
                 raise  # Nobody reads on, so the thread has to report it.
         finally:
             self._made.put((last, position, 0, 0))
+
+    def _wait_for_item(self) -> tuple[Any, State, int, int]:
+        # A signal that comes just before a wait does not end it, so no wait is long.
+        while True:
+            with suppress(queue.Empty):
+                return self._made.get(timeout=_SECONDS_BETWEEN_CHECKS)
 
     def _wait_for_room(self) -> tuple[int, int]:
         try:
