@@ -371,7 +371,10 @@ def case_click_log_tsv(tf, tmp):
     def decode(lines):
         defaults = [[0.0]] * 3 + [[0]] * 2
         label, *columns = tf.io.decode_csv(lines, defaults, field_delim="\t", na_value="-1")
-        features = {"dense": tf.stack(columns[:2], axis=1), "sparse": dict(zip("01", columns[2:], strict=True))}
+        features = {
+            "dense": tf.stack(columns[:2], axis=1),
+            "sparse": dict(zip("01", columns[2:], strict=True)),
+        }
         return features, tf.reshape(label, [4, 1])
 
     files = tf.data.Dataset.list_files(str(tmp / "day_*.tsv"), shuffle=False)
