@@ -8,7 +8,7 @@ max_record_bytes: int = 1 << 30
 chunk_bytes: int = 4 << 20
 """About how much one Dataset stage works on at a time."""
 
-read_ahead_bytes: int = 64 << 20
+read_ahead_bytes: int = 96 << 20
 """The most that one iterator holds of compressed or remote files that it reads ahead."""
 
 threads: int | None = None

@@ -2,6 +2,7 @@ import zlib
 
 import numpy as np
 import pytest
+from conformance import make
 from oracle import check_rules
 
 import headrace as tf
@@ -102,3 +103,24 @@ def test_old_argument_name_warns():
     with pytest.warns(DeprecationWarning, match="input_bytes") as caught:
         tf.compat.v1.decode_raw(bytes=b"a", out_type=tf.uint8)
     assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float32"])
+@pytest.mark.parametrize("padded_to", [None, 9])
+def test_frames_are_padded_straight_from_their_records(dtype, padded_to):
+    rng = np.random.default_rng(0)
+    videos = [rng.integers(0, 99, (rng.integers(1, 9), 4)).astype(dtype) for _ in range(60)]
+    lists = [{"rgb": [frame.tobytes() for frame in video]} for video in videos]
+    spec = {"rgb": tf.io.FixedLenSequenceFeature([], tf.string)}
+
+    def decode(record):
+        return tf.io.decode_raw(
+            tf.io.parse_single_sequence_example(record, {}, spec)[1]["rgb"], dtype
+        )
+
+    records = tf.data.Dataset.from_tensor_slices([make.sequence_example({}, x) for x in lists])
+    batches = records.map(decode).padded_batch(7, [padded_to, 4], np.array(-1).astype(dtype))
+    rows = [row for batch in batches.as_numpy_iterator() for row in batch]
+    for row, video in zip(rows, videos, strict=True):
+        assert np.array_equal(row[: len(video)], video)
+        assert (row[len(video) :] == np.array(-1).astype(dtype)).all()

@@ -5,11 +5,17 @@ from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy, memmove, memset
 
+from ._cpu cimport has_vector
 from .spans cimport WORTH_DROPPING_GIL, check_spans, prefetch_if_apart
 
 cdef extern from "Python.h":
     PyThreadState* PyEval_SaveThread()
     void PyEval_RestoreThread(PyThreadState*)
+
+cdef extern from "streaming.h" nogil:
+    bint hr_can_stream(const uint8_t* out, size_t size, size_t width)
+    void hr_stream_row(uint8_t* out, const uint8_t* data, size_t size, size_t width, uint8_t filler)
+    void hr_end_stream()
 
 
 def gather(
@@ -35,9 +41,12 @@ def gather(
 
 def gather_padded(
     const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] lengths,
-    uint8_t[::1] out, Py_ssize_t width, const uint8_t[::1] filler,
+    uint8_t[::1] out, Py_ssize_t width, const uint8_t[::1] filler, bint final=False,
 ):
-    """Copy each span to a row of `width` bytes, cut short or filled up with copies of `filler`."""
+    """Copy each span to a row of `width` bytes, cut short or filled up with copies of `filler`.
+
+    `final` says that the output will not be read soon, so that it need not pass through the cache.
+    """
     cdef Py_ssize_t i, at, kept, count = starts.shape[0], step = filler.shape[0]
     cdef uint8_t* row
     cdef bint one_byte = True
@@ -48,11 +57,17 @@ def gather_padded(
         return
     for i in range(step):
         one_byte = one_byte and filler[i] == filler[0]
+    cdef bint streams = (
+        final and one_byte and has_vector() and hr_can_stream(&out[0], out.shape[0], width)
+    )
     cdef PyThreadState* released = (
         PyEval_SaveThread() if out.shape[0] > WORTH_DROPPING_GIL else NULL
     )
     for i in range(count):
         row, kept = &out[i * width], min(lengths[i], width)
+        if streams:
+            hr_stream_row(row, &data[starts[i]], kept, width, filler[0])
+            continue
         if kept:
             memcpy(row, &data[starts[i]], kept)
         if kept == width:
@@ -62,8 +77,26 @@ def gather_padded(
         else:
             for at in range(kept, width):
                 row[at] = filler[at % step]
+    if streams:
+        hr_end_stream()
     if released:
         PyEval_RestoreThread(released)
+
+
+def copy_final(const uint8_t[:, :] rows, uint8_t[:, ::1] out):
+    """Copy rows that will not be read soon past the cache, if that pays. Says whether it did."""
+    cdef Py_ssize_t i, count = out.shape[0], width = out.shape[1]
+    if rows.shape[0] != count or rows.shape[1] != width:
+        raise ValueError("the output does not have the shape of the rows")
+    if rows.strides[1] != 1 or not has_vector():
+        return False
+    if not hr_can_stream(&out[0, 0], count * width, width):
+        return False
+    with nogil:
+        for i in range(count):
+            hr_stream_row(&out[i, 0], &rows[i, 0], width, width, 0)
+        hr_end_stream()
+    return True
 
 
 def to_bytes(const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] lengths):

@@ -85,6 +85,8 @@ HR_VECTOR static uint32_t hr_crc_vector(uint32_t start, const uint8_t *at, size_
         size_t words = size / 24 < HR_CRC_MAX_LANE ? size / 24 : HR_CRC_MAX_LANE, lane = 8 * words;
         uint64_t second = 0, third = 0;
         for (size_t i = 0; i < lane; i += 8) {
+            /* The processor's own prefetching loses track of lanes this short. */
+            __builtin_prefetch((const void *)((uintptr_t)at + 3 * (lane + i)));
             crc = hr_crc_word(crc, hr_load64(at + i));
             second = hr_crc_word(second, hr_load64(at + lane + i));
             third = hr_crc_word(third, hr_load64(at + 2 * lane + i));

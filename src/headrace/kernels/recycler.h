@@ -10,7 +10,8 @@
 #include <sys/mman.h>
 
 #define HR_HEADER ((size_t)64)
-#define HR_MOST_SPARE ((size_t)48 << 20)
+#define HR_MOST_SPARE ((size_t)128 << 20)
+#define HR_MOST_UNFIT ((size_t)24 << 20) /* The spare that may stay beside a new block. */
 #define HR_SPARE_SLOTS 512
 #define HR_MAPPED ((size_t)1 << 20) /* From here on, a freed block goes back to the system. */
 #ifdef __SANITIZE_ADDRESS__
@@ -63,6 +64,9 @@ static size_t *hr_large_block(size_t size, int zeroed) {
     for (size_t at = hr_spare_count; at-- > 0 && !block;) /* The newest may still be in cache. */
         if (*hr_spare[at] >= capacity && *hr_spare[at] <= 2 * capacity)
             block = hr_remove_spare(at);
+    /* A new block takes the place of old ones, so that the spare adds little to the peak. */
+    if (!block && hr_spare_bytes > HR_MOST_UNFIT)
+        hr_trim_spare(hr_spare_bytes > capacity ? hr_spare_bytes - capacity : 0, HR_SPARE_SLOTS);
     hr_unlock();
     if (block) {
         if (zeroed) memset((char *)block + HR_HEADER, 0, size - HR_HEADER);

@@ -15,9 +15,9 @@ from headrace.records.streams import Pieces, Stream
 WINDOW_BITS = {"ZLIB": zlib.MAX_WBITS, "GZIP": zlib.MAX_WBITS + 16}
 
 _NOTHING = np.empty(0, np.uint8)
-_INPUT_BYTES = 256 << 10
+_INPUT_BYTES = 512 << 10
 # Small enough to stay in the cache, and for malloc to use the same memory for each step.
-_OUTPUT_BYTES = 256 << 10
+_OUTPUT_BYTES = 512 << 10
 # What follows a member is copied, so each is first fed little. isal needs its header in one go.
 _FIRST_INPUT_BYTES = 16 << 10
 

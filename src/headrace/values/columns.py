@@ -115,6 +115,8 @@ class Stacked(Column):
         return Stacked(self.array[start:stop])
 
     def take(self, indices: np.ndarray) -> Column:
+        if type(self.array) is np.ndarray and self.array.flags.c_contiguous:
+            return Stacked(self.array.take(indices, axis=0))  # Several times as fast on short rows.
         return Stacked(self.array[indices])
 
     def changed(self, change: Callable[[Value], Value]) -> Column:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable
@@ -159,7 +160,8 @@ class Feed:
             return results
         size = sum([result.nbytes for result in results if isinstance(result, Chunk)])
         most = self._context.lookahead
-        self._depth = max(1, min(most, (most + 1) * self._context.chunk_bytes // (size + 1)))
+        fitting = (most + 1) * self._context.chunk_bytes / (size + 1)
+        self._depth = min(most, math.ceil(fitting))
         return results
 
 

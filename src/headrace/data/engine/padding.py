@@ -116,7 +116,7 @@ def _column_padder(
                 out = np.empty((size, wanted[0] or longest[start // size], *tail), fill.dtype)
                 spans = data, starts[start : start + size], sizes[start : start + size]
                 room = out.reshape(-1).view(np.uint8)
-                _gather.gather_padded(*spans, room, len(room) // size, filler)
+                _gather.gather_padded(*spans, room, len(room) // size, filler, True)
                 return out
 
             return padded_at
@@ -157,7 +157,7 @@ def _pad_into(out: np.ndarray, column: Column, fill: np.ndarray) -> None:
     if type(column) is Varying and column.stored.shape[1:] == out.shape[2:]:
         spans = _spans(column, out.shape[1])
         width, filler = out.nbytes // max(spans.size, 1), fill.reshape(1).view(np.uint8)
-        _gather.gather_padded(*spans.spans(), out.reshape(-1).view(np.uint8), width, filler)
+        _gather.gather_padded(*spans.spans(), out.reshape(-1).view(np.uint8), width, filler, True)
     elif (whole := column.stacked()) is not None:
         if whole.shape != out.shape:
             out[...] = fill

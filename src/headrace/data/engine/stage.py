@@ -64,7 +64,7 @@ class Context(NamedTuple):
     def divided(self, parts: int) -> Context:
         """The context for one of `parts` inputs that are open together and share the budgets."""
         return self._replace(
-            chunk_bytes=max(self.chunk_bytes // parts, min(self.chunk_bytes, 128 << 10)),
+            chunk_bytes=min(self.chunk_bytes, max(2 * self.chunk_bytes // parts, 128 << 10)),
             lookahead=-(-self.lookahead // parts),
             read_ahead_bytes=self.read_ahead_bytes // parts,
             grain=1,

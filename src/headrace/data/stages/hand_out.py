@@ -17,6 +17,7 @@ from headrace.data.stages.options import WithOptions
 from headrace.data.stages.prefetch import Prefetch
 from headrace.graph.specs import Layout, TensorSpec
 from headrace.graph.tensor import Tensor
+from headrace.kernels import _gather
 from headrace.values import arrays, nest
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Listed, Stacked, Varying
@@ -64,7 +65,7 @@ def _owned(chunk: Chunk) -> list[Item]:
         if type(value) is not np.ndarray:
             return value
         if not value.flags.carray or arrays.overlaps(value, seen):
-            return arrays.copied(value)
+            return _final_copy(value)
         return arrays.compacted(value)
 
     owned = [
@@ -72,6 +73,15 @@ def _owned(chunk: Chunk) -> list[Item]:
         for column in chunk.columns
     ]
     return [Chunk(owned, chunk.origins)]
+
+
+def _final_copy(array: np.ndarray) -> np.ndarray:
+    if array.ndim > 1 and array.size and array[0].flags.c_contiguous:
+        rows = array.reshape(len(array), -1).view(np.uint8)
+        out = np.empty(rows.shape, np.uint8)
+        if _gather.copy_final(rows, out):
+            return out.view(array.dtype).reshape(array.shape)
+    return arrays.copied(array)
 
 
 def _values(column: Column) -> Iterator[Value]:

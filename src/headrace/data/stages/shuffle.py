@@ -59,6 +59,7 @@ class _Cursor(Passing):
         self._size, self._key, self._on_demand = size, key, input.on_demand
         self._portions = Portions(context)
         self._chunk_bytes, self._bytes_read = context.chunk_bytes, 0
+        self._tidy_after = 0
         self._pile = Pile()
         self._arrived: int = state["mark"]["arrived"] if state else 0
         self._consumed: int = state["mark"]["consumed"] if state else 0
@@ -114,7 +115,7 @@ class _Cursor(Passing):
         first = min(max(self._size - 1 - self._arrived, 0), item.count)
         place, arrival = self._pile.count + first, self._arrived + first
         self._pile.add(item)
-        self._bytes_read += item.nbytes
+        self._bytes_read += item.nbytes + item.origins.nbytes
         self._arrived, self._consumed = self._arrived + item.count, self._consumed + item.count
         leaving = np.empty(item.count - first, np.int64)
         if len(leaving):
@@ -135,7 +136,9 @@ class _Cursor(Passing):
     def _tidy(self) -> None:
         if self._arrived < self._size:
             return
-        if self._pile.count > 1.5 * len(self._places):
+        gaps = self._pile.count - len(self._places)
+        if 2 * gaps > len(self._places) and self._bytes_read > self._tidy_after:
+            self._tidy_after = self._bytes_read + 2 * self._chunk_bytes
             self._places = self._pile.keep(self._places)
         if self._arrived - self._marks[-1]["arrived"] > self._size // 8:
             self._marks.append(self._mark())
