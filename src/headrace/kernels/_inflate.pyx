@@ -18,6 +18,7 @@ cdef extern from "inflate.h" nogil:
         HR_NO_ROOM
     int64_t hr_fetch_add(int64_t* counter, int64_t n)
     int64_t hr_load(int64_t* counter)
+    void hr_relax()
     int64_t hr_inflate(
         const hr_isal*, hr_inflate_state*, bint gzip,
         const uint8_t* data, size_t size, uint8_t* out, uint32_t room,
@@ -25,7 +26,7 @@ cdef extern from "inflate.h" nogil:
 
 cdef enum:
     # Some tens of microseconds: about what going to sleep and being woken would cost.
-    SPINS = 150000
+    SPINS = 2000
 
 
 cdef class Library:
@@ -114,6 +115,7 @@ cdef class Batch:
         for _ in range(SPINS):
             if hr_load(&self.settled) == self.count:
                 break
+            hr_relax()
         return row
 
     @property

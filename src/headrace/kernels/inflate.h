@@ -27,6 +27,15 @@ enum { HR_UNUSUAL = -1, HR_NO_ROOM = -2, HR_ISAL_OUT_OVERFLOW = 2 };
 #define hr_fetch_add(counter, n) __atomic_fetch_add(counter, n, __ATOMIC_ACQ_REL)
 #define hr_load(counter) __atomic_load_n(counter, __ATOMIC_ACQUIRE)
 
+/* A thread that spins must leave its core's other hardware thread room to finish the work. */
+#if defined(__x86_64__)
+#define hr_relax() __builtin_ia32_pause()
+#elif defined(__aarch64__)
+#define hr_relax() __asm__ volatile("isb")
+#else
+#define hr_relax() ((void)0)
+#endif
+
 /* The size of the header, or 0 for one that is wrong or has optional parts. */
 static inline size_t hr_plain_header(int gzip, const uint8_t *in, size_t size) {
     if (gzip) return size > 18 && memcmp(in, "\x1f\x8b\x08\x00", 4) == 0 ? 10 : 0;
