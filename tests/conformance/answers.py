@@ -48,6 +48,18 @@ def plain(value):
     return {"dtype": dtype, "shape": str(array.shape), "values": shorten(repr(array.tolist()))}
 
 
+def error_names(*calls):
+    """The name of the error that each call raises, or None."""
+    names = []
+    for call in calls:
+        try:
+            call()
+            names.append(None)
+        except Exception as error:
+            names.append(type(error).__name__)
+    return names
+
+
 def outcome(case, module):
     """What the case gives, and the error that it raised, if any."""
     try:

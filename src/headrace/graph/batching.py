@@ -9,7 +9,7 @@ import numpy as np
 
 from headrace.graph.op import Op
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Listed, Shared, Stacked, Varying
+from headrace.values.columns import Column, Listed, Shared, Stacked, Varying, row_ids
 
 
 def uniform_values(columns: Sequence[Column]) -> list[Value] | None:
@@ -111,4 +111,4 @@ def _aligned_to_rows(column: Any, rank: int, uneven: Varying) -> Value | None:
         return operand if operand.ndim < rank or len(operand) == 1 else None
     if operand.shape[1] != 1:
         return None
-    return operand[np.repeat(np.arange(column.count), uneven.lengths), 0]
+    return operand[row_ids(uneven.lengths), 0]

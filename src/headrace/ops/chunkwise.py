@@ -45,11 +45,6 @@ def scalars_of(column: Column, name: str) -> Value:
     return whole
 
 
-def row_ids(lengths: np.ndarray) -> np.ndarray:
-    """For each flat value, the index of its row."""
-    return np.repeat(np.arange(len(lengths)), lengths)
-
-
 def row_sums(integers: np.ndarray, splits: np.ndarray) -> np.ndarray:
     """The sum of each row, as int64."""
     return np.diff(columns.splits_of(integers)[splits])

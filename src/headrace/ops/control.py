@@ -21,7 +21,7 @@ from headrace.graph.tensor import Tensor
 from headrace.graph.tracing import as_condition
 from headrace.values import arrays, columns, dtypes, literals
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Shared, Stacked
+from headrace.values.columns import Column, Shared, Stacked, row_ids
 from headrace.values.shapes import UNKNOWN, VECTOR
 
 __all__ = ["EagerPyFunc", "If", "MapRows", "PyFunc"]
@@ -120,7 +120,7 @@ class MapRows(Op):
         if len(rows) < self._mapped or not all(np.array_equal(s, rows[0][1]) for _, s in rows):
             return None
         splits = rows[0][1]
-        owners = np.repeat(np.arange(len(splits) - 1), np.diff(splits))
+        owners = row_ids(np.diff(splits))
         specs = self.body.layout.components
         # An element without rows has results of its own shape, unless that shape is static.
         has_gaps = not np.diff(splits).all()

@@ -10,9 +10,9 @@ from headrace.graph import static
 from headrace.graph.op import Spec
 from headrace.graph.signature import In, Out
 from headrace.graph.tensor import Tensor
-from headrace.ops.chunkwise import Chunkwise, row_ids, row_maxima, row_sums, rows_of, scalars_of
+from headrace.ops.chunkwise import Chunkwise, row_maxima, row_sums, rows_of, scalars_of
 from headrace.values import dtypes
-from headrace.values.columns import Column, splits_of, varying
+from headrace.values.columns import Column, row_ids, splits_of, varying
 from headrace.values.shapes import VECTOR
 
 

@@ -242,6 +242,11 @@ def splits_of(lengths: np.ndarray | Sequence[int]) -> np.ndarray:
     return splits
 
 
+def row_ids(lengths: np.ndarray) -> np.ndarray:
+    """For each flat value, the index of its row."""
+    return np.repeat(np.arange(len(lengths)), lengths)
+
+
 def places_in_rows(splits: np.ndarray) -> np.ndarray:
     """For each flat value, its index within its row."""
     return np.arange(splits[-1]) - np.repeat(splits[:-1], splits[1:] - splits[:-1])

@@ -3,20 +3,9 @@
 import warnings
 
 from conformance import make
+from conformance.answers import error_names
 from conformance.cases.graph import new_session
 from conformance.cases.readers import read_all
-
-
-def raised(*calls):
-    """The name of the error that each call raises, or None."""
-    names = []
-    for call in calls:
-        try:
-            call()
-            names.append(None)
-        except Exception as error:
-            names.append(type(error).__name__)
-    return names
 
 
 def case_text_reader_takes_any_bytes_as_they_are(tf, tmp):
@@ -31,7 +20,7 @@ def case_a_last_cr_alone_is_no_line(tf, tmp):
 
 
 def case_attributes_of_the_wrong_python_type(tf, tmp):
-    return raised(
+    return error_names(
         lambda: tf.io.decode_raw(b"ab", "no such type"),
         lambda: tf.io.decode_raw(b"ab", None),
         lambda: tf.io.decode_raw(b"ab", tf.int16, little_endian="no"),
@@ -42,13 +31,13 @@ def case_attributes_of_the_wrong_python_type(tf, tmp):
 
 def case_fixed_length_that_does_not_divide_fails_when_built(tf, tmp):
     with tf.Graph().as_default():
-        return raised(lambda: tf.io.decode_raw(b"ab", tf.int16, fixed_length=3))
+        return error_names(lambda: tf.io.decode_raw(b"ab", tf.int16, fixed_length=3))
 
 
 def case_fetches_and_feeds_that_do_not_fit(tf, tmp):
     with new_session(tf) as session:
         x = tf.compat.v1.placeholder(tf.int32, name="x")
-        return raised(
+        return error_names(
             lambda: session.run("y:0"),
             lambda: session.run("x:1"),
             lambda: session.run(x, {"y:0": 1}),
@@ -63,7 +52,7 @@ def case_options_can_be_set_afterwards(tf, tmp):
     config.operation_timeout_in_ms = options.timeout_in_ms = 20
     with new_session(tf) as plain, tf.compat.v1.Session(config=config) as timed:
         waiting = tf.queue.FIFOQueue(1, tf.int32).dequeue()
-        return raised(lambda: timed.run(waiting), lambda: plain.run(waiting, options=options))
+        return error_names(lambda: timed.run(waiting), lambda: plain.run(waiting, options=options))
 
 
 def case_walking_a_graph(tf, tmp):
@@ -81,4 +70,8 @@ def case_walking_a_graph(tf, tmp):
 def case_names_of_producers(tf, tmp):
     produce = tf.compat.v1.train.string_input_producer
     with tf.Graph().as_default():
-        return [produce(["a"]).name, produce(["a"], name="n").name, raised(lambda: produce("a"))]
+        return [
+            produce(["a"]).name,
+            produce(["a"], name="n").name,
+            error_names(lambda: produce("a")),
+        ]

@@ -6,7 +6,8 @@ import zlib
 
 import numpy as np
 from conformance import make
-from conformance.cases.math_ops import failures, rough
+from conformance.answers import error_names
+from conformance.cases.math_ops import rough
 from PIL import Image
 
 SIZES = [(3, 4), (7, 9), (20, 13), (1, 1), (14, 2)]
@@ -72,7 +73,7 @@ def case_jpeg_in_cmyk(tf, tmp):
         tf.io.decode_jpeg(file),
         tf.io.decode_jpeg(file.replace(b"Adobe", b"Other"), 3),
         tf.io.extract_jpeg_shape(file),
-        failures(lambda: tf.io.decode_jpeg(file, 1)),
+        error_names(lambda: tf.io.decode_jpeg(file, 1)),
     ]
 
 
@@ -80,7 +81,7 @@ def case_damaged_jpeg(tf, tmp):
     file = saved(picture(40, 40, 3), "JPEG")
     cuts = [file[:end] for end in (0, 3, 100, 700, -20, -2)]
     return [
-        failures(*[lambda cut=cut: tf.io.decode_jpeg(cut) for cut in cuts]),
+        error_names(*[lambda cut=cut: tf.io.decode_jpeg(cut) for cut in cuts]),
         tf.io.decode_jpeg(file[:-200], try_recover_truncated=True, acceptable_fraction=0.5)[:30],
         tf.io.decode_jpeg(file.replace(b"\xff\xda", b"stray\xff\xda")),
         tf.io.decode_jpeg(file[:-2] + b"stray bytes here" + file[-2:]),
@@ -93,7 +94,7 @@ def case_jpeg_header(tf, tmp):
     return [
         tf.io.extract_jpeg_shape(files[0]),
         tf.image.extract_jpeg_shape(files[1], tf.int64),
-        failures(lambda: tf.io.extract_jpeg_shape(files[2])),
+        error_names(lambda: tf.io.extract_jpeg_shape(files[2])),
         tf.io.is_jpeg(files),
     ]
 
@@ -105,7 +106,7 @@ def case_encode_jpeg(tf, tmp):
         tf.io.encode_jpeg(colour[..., :1], "grayscale", quality=30),
         tf.io.encode_jpeg(colour, "rgb", progressive=True, chroma_downsampling=False),
         tf.io.encode_jpeg(colour, optimize_size=True, density_unit="cm", x_density=7),
-        failures(
+        error_names(
             lambda: tf.io.encode_jpeg(colour, "grayscale"),
             lambda: tf.io.encode_jpeg(colour[..., :2]),
             lambda: tf.io.encode_jpeg(colour[0]),
@@ -151,7 +152,7 @@ def case_damaged_png(tf, tmp):
     file = png(picture(4, 4, 3), 8, 2)
     flipped = file[:50] + bytes([file[50] ^ 1]) + file[51:]
     broken = [file[:8], file[:40], file[:-20], file[:-12], flipped, png(picture(1, 1, 1), 8, 3)]
-    return failures(*[lambda each=each: tf.io.decode_png(each) for each in broken])
+    return error_names(*[lambda each=each: tf.io.decode_png(each) for each in broken])
 
 
 def case_encode_png(tf, tmp):
@@ -161,7 +162,7 @@ def case_encode_png(tf, tmp):
         [tf.io.decode_png(tf.io.encode_png(image)) for image in images],
         tf.io.decode_png(tf.image.encode_png(deep, compression=0), dtype=tf.uint16),
         tf.shape(tf.io.encode_png(picture(2, 3, 4, 1))),
-        failures(lambda: tf.io.encode_png(picture(2, 2, 5))),
+        error_names(lambda: tf.io.encode_png(picture(2, 2, 5))),
     ]
 
 
@@ -172,7 +173,7 @@ def case_gif(tf, tmp):
         tf.io.decode_image(gif(2), 3, expand_animations=False),
         tf.io.decode_jpeg(gif(1)),
         tf.io.decode_gif(png(picture(1, 2, 3), 8, 2)),
-        failures(
+        error_names(
             lambda: tf.io.decode_png(gif(2)),
             lambda: tf.io.decode_image(gif(1), 1),
             lambda: tf.io.decode_gif(gif(1)[:30]),
@@ -186,7 +187,7 @@ def case_bmp(tf, tmp):
     return [
         [[tf.io.decode_bmp(file, channels) for channels in (0, 3, 4)] for file in files],
         tf.io.decode_image(files[1]),
-        failures(
+        error_names(
             lambda: tf.io.decode_bmp(files[1][:-5]),
             lambda: tf.io.decode_jpeg(files[1]),
             lambda: tf.io.decode_bmp(gif(1)),
@@ -206,7 +207,7 @@ def case_decode_image_dtypes(tf, tmp):
 
 def case_decoding_mistakes(tf, tmp):
     file = saved(picture(4, 4, 3), "JPEG")
-    return failures(
+    return error_names(
         lambda: tf.io.decode_jpeg([file]),
         lambda: tf.io.decode_jpeg(file, 4),
         lambda: tf.io.decode_jpeg(file, ratio=3),
@@ -337,7 +338,7 @@ def case_standardization(tf, tmp):
 
 def case_mistakes(tf, tmp):
     image = picture(4, 4, 3)
-    return failures(
+    return error_names(
         lambda: tf.image.resize(image[0], [2, 2]),
         lambda: tf.image.resize(image, [2, 0]),
         lambda: tf.image.resize(image, [2.5, 2]),
@@ -383,5 +384,5 @@ def case_static_shapes(tf, tmp):
             tf.image.random_contrast(image, 0.5, 1.5),
             tf.image.per_image_standardization(image),
         ]
-        mistakes = failures(lambda: tf.image.resize(anything, [8, 8]))
+        mistakes = error_names(lambda: tf.image.resize(anything, [8, 8]))
     return [str(result.shape) for result in results], mistakes

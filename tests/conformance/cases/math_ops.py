@@ -4,6 +4,7 @@ import contextlib
 
 import numpy as np
 from conformance import make
+from conformance.answers import error_names
 
 NAN, INF = float("nan"), float("inf")
 ODD = np.float32([-2.5, -1, 0, 0.5, 1.5, 2.5, NAN, INF, -INF])
@@ -16,18 +17,6 @@ def fractions(*shape, dtype=np.float32):
 
 def rough(tensor):
     return [tensor.dtype.name, np.round(tensor.numpy().astype(np.float64), 4)]
-
-
-def failures(*calls):
-    """The name of each call's error."""
-    names = []
-    for call in calls:
-        try:
-            call()
-            names.append(None)
-        except Exception as error:
-            names.append(type(error).__name__)
-    return names
 
 
 def case_exact_functions(tf, tmp):
@@ -94,7 +83,7 @@ def case_strings(tf, tmp):
 
 def case_equality_of_unlike_shapes(tf, tmp):
     x, y = tf.constant([1, 2]), tf.constant([1, 2, 3])
-    return [x == y, x != y, failures(lambda: tf.equal(x, y))]
+    return [x == y, x != y, error_names(lambda: tf.equal(x, y))]
 
 
 def case_bits(tf, tmp):
@@ -189,7 +178,7 @@ def case_matrix_products(tf, tmp):
 
 def case_mistakes(tf, tmp):
     ints = tf.constant([1, 2])
-    return failures(
+    return error_names(
         lambda: ints // 0,
         lambda: ints % [1, 0],
         lambda: ints**-1,
@@ -227,7 +216,9 @@ def case_static_shapes(tf, tmp):
             tf.random.uniform([count, 2]),
             tf.random.shuffle(x),
         ]
-        mistakes = failures(lambda: x - [1.0, 2.0], lambda: tf.reduce_sum(x, 3), lambda: x + count)
+        mistakes = error_names(
+            lambda: x - [1.0, 2.0], lambda: tf.reduce_sum(x, 3), lambda: x + count
+        )
     return [str(result.shape) for result in results], mistakes
 
 
@@ -246,7 +237,7 @@ def case_version_1_names(tf, tmp):
         rough(v1.log([2.0])),
         rough(v1.nn.softmax([[1.0], [2.0]], dim=0)),
         v1.random_uniform([2], 3, 4, tf.int64),
-        failures(
+        error_names(
             lambda: v1.assert_equal(1, 2, ["why"]),
             lambda: v1.assert_positive([1, 2], None, 3, "why"),
             lambda: v1.reduce_sum(CUBE, 0, reduction_indices=0),
@@ -266,7 +257,7 @@ def case_random_dtypes_and_bounds(tf, tmp):
         tf.sort(tf.random.shuffle(tf.range(9))),
         tf.random.shuffle(b"alone"),
     ]
-    return drawn, failures(
+    return drawn, error_names(
         lambda: tf.random.uniform([2], 3, 3, tf.int32),
         lambda: tf.random.uniform([0], 3, 3, tf.int32),
         lambda: tf.random.uniform([2], dtype=tf.int32),
@@ -285,11 +276,11 @@ def case_assertions(tf, tmp):
     results = {}
     for name in pairs.split():
         function = getattr(check, f"assert_{name}")
-        results[name] = failures(*[lambda x=x, f=function: f([x, x], 1) for x in (0, 1, 2)])
+        results[name] = error_names(*[lambda x=x, f=function: f([x, x], 1) for x in (0, 1, 2)])
     for name in signs.split():
         function = getattr(check, f"assert_{name}")
-        results[name] = failures(*[lambda x=x, f=function: f([x]) for x in (-1.0, 0.0, 1.0)])
-    return results, failures(
+        results[name] = error_names(*[lambda x=x, f=function: f([x]) for x in (-1.0, 0.0, 1.0)])
+    return results, error_names(
         lambda: check.assert_equal([b"a"], [b"b"], message="why"),
         lambda: check.assert_equal([1, 2], [1, 2, 3]),
         lambda: check.assert_rank([1], 1),

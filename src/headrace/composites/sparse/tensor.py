@@ -12,11 +12,10 @@ from headrace.graph import static
 from headrace.graph.conversion import convert_to_tensor, to_tensor
 from headrace.graph.specs import TensorSpec, TypeSpec
 from headrace.graph.tensor import CompositeTensor, Tensor
-from headrace.ops.chunkwise import row_ids
 from headrace.ops.ragged import RaggedBoundingShape, RaggedIndices
 from headrace.values import dtypes
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Listed, Shared, from_values, splits_of, varying
+from headrace.values.columns import Column, Listed, Shared, from_values, row_ids, splits_of, varying
 from headrace.values.dtypes import DType
 from headrace.values.shapes import VECTOR, TensorShape, as_shape, of_rank
 

@@ -14,7 +14,7 @@ from headrace.graph.tensor import Tensor
 from headrace.ops.arrays.common import runs_of
 from headrace.values import dtypes
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Stacked, Varying, varying
+from headrace.values.columns import Column, Stacked, Varying, row_ids, varying
 from headrace.values.dtypes import as_dtype
 from headrace.values.shapes import VECTOR
 from headrace.values.strings import Strings
@@ -44,7 +44,7 @@ class Unique(Op):
     def _distinct(self, flat: Value, splits: np.ndarray) -> list[Column]:
         comparable = flat.to_numpy() if type(flat) is Strings else flat
         _, codes = np.unique(comparable, return_inverse=True, equal_nan=False)
-        owners = np.repeat(np.arange(len(splits) - 1), np.diff(splits))
+        owners = row_ids(np.diff(splits))
         _, firsts, groups, counts = np.unique_all(owners * len(flat) + codes)
         order = np.argsort(firsts)
         found_splits = np.searchsorted(firsts[order], splits)

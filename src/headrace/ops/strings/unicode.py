@@ -9,10 +9,10 @@ from headrace.graph.batching import PerItem
 from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out, integer, text
 from headrace.graph.tensor import Tensor
-from headrace.ops.chunkwise import row_ids, row_sums
+from headrace.ops.chunkwise import row_sums
 from headrace.ops.strings.splitting import Splitter
 from headrace.values import dtypes
-from headrace.values.columns import splits_of
+from headrace.values.columns import row_ids, splits_of
 from headrace.values.strings import Strings
 
 REPLACEMENT = 0xFFFD
