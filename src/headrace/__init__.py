@@ -4,6 +4,7 @@ import typing as _typing
 from importlib import import_module as _import_module
 
 from headrace import errors, limits
+from headrace.standin import install_as_tensorflow
 from headrace.values.dtypes import (
     DType,
     as_dtype,

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 
 import headrace
 from headrace import errors, limits
-from headrace.cli import convert, count, head, index, inspect, repair, verify
+from headrace.cli import convert, count, head, index, inspect, repair, run, verify
 from headrace.cli.arguments import UsageError, at_least
 from headrace.cli.terminal import BAD_DATA, BAD_USAGE, INTERRUPTED, complain
 
-_COMMANDS = (inspect, head, count, verify, repair, index, convert)
+_COMMANDS = (inspect, head, count, verify, repair, index, convert, run)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -41,6 +41,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog="example: headrace inspect 'data/*.tfrecord'",
     )
     parser.add_argument("--version", action="version", version=f"headrace {headrace.__version__}")
+    parser.set_defaults(max_record_bytes=limits.max_record_bytes)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in _COMMANDS:
         command = commands.add_parser(
@@ -52,6 +53,8 @@ def _parser() -> argparse.ArgumentParser:
         )
         command.set_defaults(run=module.run)
         module.add_arguments(command)
+        if module is run:
+            continue  # It reads no records itself.
         command.add_argument(
             "--max-record-bytes",
             type=at_least(1),
