@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from oracle import bits
 
 from headrace.data.engine.chunk import Chunk
+from headrace.data.engine.element_store import ElementStore
 from headrace.data.engine.origins import unknown
-from headrace.data.engine.pile import Pile
 from headrace.kernels import _gather
 from headrace.values import columns, literals
 
@@ -45,10 +45,10 @@ def test_every_form_keeps_its_values_through_each_move(runs, rng):
     assert content(whole.take(picks).detached().values()) == picked
     assert content(whole.cut(picks[0], len(flat)).values()) == content(flat[picks[0] :])
 
-    pile = Pile()
+    store = ElementStore()
     for part in parts:
-        pile.add(Chunk([part], unknown(part.count)))
-    assert content(pile.remove(pile.keep(picks)).columns[0].values()) == picked
+        store.add(Chunk([part], unknown(part.count)))
+    assert content(store.remove(store.keep(picks)).columns[0].values()) == picked
 
 
 def test_a_pickled_string_leaves_the_rest_of_its_buffer_behind():

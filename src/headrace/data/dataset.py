@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from headrace.data import consuming
+from headrace.data import dataset_ops
 from headrace.data.described import Described
 from headrace.data.engine.padding import Padder
 from headrace.data.engine.stacking import Stacker
@@ -355,23 +355,23 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
     def get_single_element(self, name: str | None = None) -> Any:
         """The only element."""
         stage = self.stage
-        return stage.layout.pack(consuming.DatasetToSingleElement.apply(stage.symbolic, stage))
+        return stage.layout.pack(dataset_ops.DatasetToSingleElement.apply(stage.symbolic, stage))
 
     def reduce(
         self, initial_state: Any, reduce_func: Callable[[Any, Any], Any], name: str | None = None
     ) -> Any:
         """The state after `state = reduce_func(state, element)` for each element."""
-        return consuming.reduced(self.stage, initial_state, reduce_func)
+        return dataset_ops.reduced(self.stage, initial_state, reduce_func)
 
-    def make_one_shot_iterator(self) -> Iterator | consuming.GraphIterator:
+    def make_one_shot_iterator(self) -> Iterator | dataset_ops.GraphIterator:
         """TensorFlow 1's iterator, whose `get_next()` a Session runs. Outside a graph: `iter`."""
-        return iter(self) if executing_eagerly() else consuming.GraphIterator(self.stage, True)
+        return iter(self) if executing_eagerly() else dataset_ops.GraphIterator(self.stage, True)
 
-    def make_initializable_iterator(self) -> consuming.GraphIterator:
+    def make_initializable_iterator(self) -> dataset_ops.GraphIterator:
         """TensorFlow 1's iterator that starts, with fed values, when its `initializer` is run."""
         if executing_eagerly():
             raise RuntimeError("an initializable iterator needs a graph: use iter(dataset)")
-        return consuming.GraphIterator(self.stage, False)
+        return dataset_ops.GraphIterator(self.stage, False)
 
 
 def _stage_of(dataset: Any) -> Stage:

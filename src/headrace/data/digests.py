@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from headrace import errors, records
-from headrace.data.engine.runner import FunctionStage
+from headrace.data.engine.function_stage import FunctionStage
 from headrace.data.engine.stage import Stage
 from headrace.data.known_files import known_files
 from headrace.data.stages.indexed import RecordsAt

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
-from headrace.data.engine.runner import FunctionStage
+from headrace.data.engine.function_stage import FunctionStage
 from headrace.data.engine.stage import Stage
 from headrace.data.stages.interleave import Interleave
 from headrace.graph.tensor import Tensor

@@ -16,8 +16,8 @@ from headrace.data.described import Described
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk
 from headrace.data.engine.feed import Feed
 from headrace.data.engine.stage import Context, Stage, State
-from headrace.data.stages.hand_out import element_maker, handing_out
 from headrace.data.stages.options import options_of
+from headrace.data.stages.output import element_maker, with_output
 from headrace.graph.randomness import mix
 from headrace.values.workers import Workers, computed
 
@@ -165,7 +165,7 @@ class Iterator(Described):
                 bindings=dict(self._bindings),
                 unrepeatable=self._unrepeatable,
             )
-            run.feed = Feed.of(handing_out(self._stage), context, self._position())
+            run.feed = Feed.of(with_output(self._stage), context, self._position())
             return run.feed
         return self._run.feed
 

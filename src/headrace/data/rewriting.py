@@ -6,8 +6,8 @@ import copy
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from headrace.data.engine.function_stage import FunctionStage
 from headrace.data.engine.inner_datasets import InnerDatasets
-from headrace.data.engine.runner import FunctionStage
 from headrace.data.engine.stage import Stage
 from headrace.data.stages.files import Files
 from headrace.data.stages.generator import Generator

@@ -12,7 +12,7 @@ from torch.utils.data import get_worker_info
 
 from headrace.composites.ragged.value import RaggedTensorValue
 from headrace.composites.sparse.tensor import SparseTensorValue
-from headrace.data.stages.hand_out import packer
+from headrace.data.stages.output import packer
 from headrace.graph.specs import Layout, TensorSpec, TypeSpec
 from headrace.values import dtypes
 

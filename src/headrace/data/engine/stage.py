@@ -46,7 +46,7 @@ class Context(NamedTuple):
     """By id: the values of symbolic tensors, and what stages keep for just these values."""
     unrepeatable: set[str]
     """A phrase for each source in use that may not give the same elements a second time."""
-    grain: int = 1
+    batch_size: int = 1
     """The size of the batches that a later stage makes."""
 
     def value(self, tensor: Tensor) -> Value:
@@ -67,7 +67,7 @@ class Context(NamedTuple):
             chunk_bytes=min(self.chunk_bytes, max(2 * self.chunk_bytes // parts, 128 << 10)),
             lookahead=-(-self.lookahead // parts),
             read_ahead_bytes=self.read_ahead_bytes // parts,
-            grain=1,
+            batch_size=1,
         )
 
 

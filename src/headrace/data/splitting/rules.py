@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from headrace.data.engine.runner import FunctionStage
+from headrace.data.engine.function_stage import FunctionStage
 from headrace.data.engine.stage import Stage
 from headrace.data.known_files import known_files, once_in_order
 from headrace.data.rewriting import calls_back, reads_files, with_inner, with_inputs

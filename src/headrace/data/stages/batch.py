@@ -41,7 +41,7 @@ class Batch(Stage):
     def open(self, context: Context, state: State, prepare: Work | None = None) -> Cursor:
         """`prepare` is added to deferred work of the input, if the batches will be views of it."""
         size = require_at_least("batch_size", context.number(self.size), 1)
-        feed = Feed.of(self.inputs[0], context._replace(grain=size), state)
+        feed = Feed.of(self.inputs[0], context._replace(batch_size=size), state)
         feed.finish = prepare if self.stacker.makes_views else None
         return _Cursor(self, feed, size, context.chunk_bytes)
 

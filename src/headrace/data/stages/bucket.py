@@ -9,8 +9,8 @@ from headrace import errors
 from headrace.data.engine import origins
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Deferred, Failure, Item
 from headrace.data.engine.feed import Feed, Passing
+from headrace.data.engine.function_stage import FunctionStage
 from headrace.data.engine.padding import Padder
-from headrace.data.engine.runner import FunctionStage
 from headrace.data.engine.stacking import Stacker
 from headrace.data.engine.stage import Context, Cursor, Stage, State
 from headrace.data.engine.user_function import ElementFunction

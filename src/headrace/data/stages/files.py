@@ -11,7 +11,7 @@ from headrace import errors, records
 from headrace.data.engine import origins
 from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item
 from headrace.data.engine.feed import Feed, Passing
-from headrace.data.engine.portions import Portions
+from headrace.data.engine.sizing import ChunkSizer
 from headrace.data.engine.stage import Context, Cursor, Stage, State
 from headrace.graph.specs import Layout, TensorSpec
 from headrace.graph.tensor import Tensor
@@ -71,7 +71,7 @@ class _Cursor(Passing):
         self._context = context
         self._files_ahead = 0 if stage.on_demand else min(context.lookahead // 2, _MOST_FILES_AHEAD)
         self._open: deque[_Opened] = deque()
-        self._portions = Portions(context)
+        self._sizer = ChunkSizer(context)
         self._started = False
         if state and state["file"] is not None:
             self._open_next(records.Position(*state["position"]))
@@ -99,10 +99,10 @@ class _Cursor(Passing):
         if not self._started:
             self._started, self._id = True, origins.file_id(file.path)
             self._read_ahead(file)
-        count, size = self._portions.count(limit), self._context.chunk_bytes
-        if self._portions.element_bytes:
+        count, size = self._sizer.count(limit), self._context.chunk_bytes
+        if self._sizer.element_bytes:
             # Some room for records that are longer than the last ones.
-            size = int(count * self._portions.element_bytes * (1 + min(count**-0.5, 0.06))) + 1
+            size = int(count * self._sizer.element_bytes * (1 + min(count**-0.5, 0.06))) + 1
         start = file.position
         item: Item | None
         if later := file.read_later(count, size):
@@ -113,7 +113,7 @@ class _Cursor(Passing):
             item = block and _chunk_of(block, self._id)
         if item:
             end = file.position
-            self._portions.note(end.number - start.number, end.offset - start.offset)
+            self._sizer.note(end.number - start.number, end.offset - start.offset)
         return item
 
     def _read_ahead(self, current: records.RecordFile) -> None:

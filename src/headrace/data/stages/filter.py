@@ -7,7 +7,7 @@ import numpy as np
 from headrace import errors
 from headrace.data.engine import origins
 from headrace.data.engine.chunk import Chunk, Failure, Item
-from headrace.data.engine.runner import FunctionStage
+from headrace.data.engine.function_stage import FunctionStage
 from headrace.data.engine.stage import Stage
 from headrace.data.engine.user_function import ElementFunction
 from headrace.graph.specs import TensorSpec

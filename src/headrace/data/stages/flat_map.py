@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from headrace.data.engine.runner import FunctionStage
+from headrace.data.engine.function_stage import FunctionStage
 from headrace.data.engine.stage import UNKNOWN, Stage
 from headrace.data.stages.interleave import Interleave
 from headrace.data.stages.map import Map

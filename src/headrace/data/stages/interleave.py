@@ -12,7 +12,7 @@ from headrace.data.engine import origins
 from headrace.data.engine.chunk import Chunk, Deferred, Item, joined
 from headrace.data.engine.feed import Feed, Passing, Refused
 from headrace.data.engine.inner_datasets import InnerDatasets
-from headrace.data.engine.portions import Portions
+from headrace.data.engine.sizing import ChunkSizer
 from headrace.data.engine.stage import Context, Cursor, Stage, State, require_at_least
 from headrace.graph.op import Effect
 from headrace.graph.randomness import mix, random_bits
@@ -82,14 +82,14 @@ class _Cursor(Passing):
         self._opened: int = state["opened"] if state else 0
         self._turn: int = state["turn"] if state else 0
         self._taken: int = state["taken"] if state else 0
-        self._portions = Portions(context)
+        self._sizer = ChunkSizer(context)
         self._input_ended = False
         self._slots: dict[int, _Slot] = {}
         for saved in state["slots"] if state else ():
             self._slots[saved["turn"]] = self._reopened(saved)
 
     def next(self, limit: int) -> Item | None:
-        wanted = 1 if self._stage.on_demand else self._portions.count(limit)
+        wanted = 1 if self._stage.on_demand else self._sizer.count(limit)
         pieces: list[Chunk] = []
         order: list[np.ndarray] = []
         count = size = 0
@@ -112,7 +112,7 @@ class _Cursor(Passing):
             pieces += taken if len(pieces) < _MOST_PIECES_HELD else map(Chunk.compacted, taken)
             order.append(places + count)
             count, size = count + len(places), size + sum([piece.nbytes for piece in taken])
-        self._portions.note(count, size)
+        self._sizer.note(count, size)
         if len(pieces) == len(order):
             return Deferred(lambda: [joined(pieces)])
         return Deferred(lambda: [joined(pieces).take(np.concatenate(order))])
@@ -138,7 +138,7 @@ class _Cursor(Passing):
 
     def _is_large(self, feed: Feed) -> bool:
         count = feed.ready() or 0
-        return count >= _LARGE_CHUNK or count * self._portions.element_bytes >= _LARGE_BYTES
+        return count >= _LARGE_CHUNK or count * self._sizer.element_bytes >= _LARGE_BYTES
 
     def _failure_of(self, feed: Feed) -> Item | None:
         failure = feed.take(1)

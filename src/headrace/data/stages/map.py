@@ -3,7 +3,7 @@
 from typing import Any
 
 from headrace.data.engine.chunk import Chunk, Item
-from headrace.data.engine.runner import FunctionStage
+from headrace.data.engine.function_stage import FunctionStage
 from headrace.data.engine.stage import Stage
 from headrace.data.engine.user_function import ElementFunction
 from headrace.values.columns import Column

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Failure, Item
+from headrace.data.engine.element_store import ElementStore
 from headrace.data.engine.feed import Feed, Passing
-from headrace.data.engine.pile import Pile
-from headrace.data.engine.portions import Portions
+from headrace.data.engine.sizing import ChunkSizer
 from headrace.data.engine.stage import UNKNOWN, Context, Cursor, Stage, State, require_at_least
 from headrace.graph.randomness import mix, random_bits
 from headrace.graph.static import known_int
@@ -54,17 +54,17 @@ class _Cursor(Passing):
 
     def __init__(self, input: Stage, context: Context, state: State, size: int, key: int) -> None:
         super().__init__(
-            Feed.of(input, context._replace(grain=1), state and state["mark"]["input"])
+            Feed.of(input, context._replace(batch_size=1), state and state["mark"]["input"])
         )
         self._size, self._key, self._on_demand = size, key, input.on_demand
-        self._portions = Portions(context)
+        self._sizer = ChunkSizer(context)
         self._chunk_bytes, self._bytes_read = context.chunk_bytes, 0
         self._tidy_after = 0
-        self._pile = Pile()
+        self._store = ElementStore()
         self._arrived: int = state["mark"]["arrived"] if state else 0
         self._consumed: int = state["mark"]["consumed"] if state else 0
         self._marks = deque([self._mark()])
-        # For each slot: where its element is in the pile, and when it arrived.
+        # For each slot: where its element is in the store, and when it arrived.
         self._places = np.zeros(0, np.int64)
         self._arrivals = np.zeros(0, np.int64)
         self._filling_from = self._arrived
@@ -80,7 +80,7 @@ class _Cursor(Passing):
             return item
         if self._last_order is None:
             self._last_order = self._final_order()
-        leaving = self._last_order[self._drained : self._drained + self._portions.count(limit)]
+        leaving = self._last_order[self._drained : self._drained + self._sizer.count(limit)]
         self._drained += len(leaving)
         return self._given(leaving) if len(leaving) else None
 
@@ -88,7 +88,7 @@ class _Cursor(Passing):
         """What leaves the buffer as more arrives, or None once the input has ended."""
         self._tidy()
         parts: list[np.ndarray] = []
-        missing = 1 if self._on_demand else self._portions.count(limit)
+        missing = 1 if self._on_demand else self._sizer.count(limit)
         most_bytes = self._bytes_read + 2 * self._chunk_bytes
         while not parts or (missing > 0 and self._bytes_read < most_bytes and self.input.ready()):
             leaving = self._read(max(self._size - 1 - self._arrived, 0) + missing)
@@ -100,12 +100,12 @@ class _Cursor(Passing):
         return self._given(np.concatenate(parts))
 
     def _given(self, places: np.ndarray) -> Chunk:
-        chunk = self._pile.remove(places)
-        self._portions.note(chunk.count, chunk.nbytes)
+        chunk = self._store.remove(places)
+        self._sizer.note(chunk.count, chunk.nbytes)
         return chunk
 
     def _read(self, limit: int) -> np.ndarray | Failure | None:
-        """Take in a chunk, and return where in the pile the elements are that leave for it."""
+        """Take in a chunk, and return where in the store the elements are that leave for it."""
         # Asking for less would break the input into small chunks.
         self.input.ready(limit if self._on_demand else MOST_ELEMENTS)
         item = self.input.take(limit)
@@ -113,8 +113,8 @@ class _Cursor(Passing):
             self._consumed += item is not None
             return item
         first = min(max(self._size - 1 - self._arrived, 0), item.count)
-        place, arrival = self._pile.count + first, self._arrived + first
-        self._pile.add(item)
+        place, arrival = self._store.count + first, self._arrived + first
+        self._store.add(item)
         self._bytes_read += item.nbytes + item.origins.nbytes
         self._arrived, self._consumed = self._arrived + item.count, self._consumed + item.count
         leaving = np.empty(item.count - first, np.int64)
@@ -136,10 +136,10 @@ class _Cursor(Passing):
     def _tidy(self) -> None:
         if self._arrived < self._size:
             return
-        gaps = self._pile.count - len(self._places)
+        gaps = self._store.count - len(self._places)
         if 2 * gaps > len(self._places) and self._bytes_read > self._tidy_after:
             self._tidy_after = self._bytes_read + 2 * self._chunk_bytes
-            self._places = self._pile.keep(self._places)
+            self._places = self._store.keep(self._places)
         if self._arrived - self._marks[-1]["arrived"] > self._size // 8:
             self._marks.append(self._mark())
             oldest = self._arrivals.min(initial=self._arrived)

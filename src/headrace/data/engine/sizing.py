@@ -5,7 +5,7 @@ from headrace.data.engine.stage import Context
 _FIRST_COUNT = 16
 
 
-class Portions:
+class ChunkSizer:
     """Aims at the byte budget, and at chunks that end where a later stage's batches end.
 
     A batch that lies within one chunk is a view of it. One that spans two costs a copy.
@@ -13,7 +13,7 @@ class Portions:
 
     def __init__(self, context: Context) -> None:
         self._budget = context.chunk_bytes
-        self._grain = context.grain
+        self._batch_size = context.batch_size
         self._given = 0
         self.element_bytes = 0.0
         """The recent mean size of an element, or 0 before the first."""
@@ -23,9 +23,9 @@ class Portions:
         if not self.element_bytes:
             return min(limit, _FIRST_COUNT)
         count = max(1, min(limit, int(self._budget / self.element_bytes)))
-        to_batch_end = self._grain - self._given % self._grain
+        to_batch_end = self._batch_size - self._given % self._batch_size
         if count >= to_batch_end:
-            return count - (count - to_batch_end) % self._grain
+            return count - (count - to_batch_end) % self._batch_size
         return to_batch_end if to_batch_end <= min(limit, 2 * count) else count
 
     def note(self, count: int, size: int) -> None:

@@ -16,7 +16,7 @@ from headrace.values.strings import Strings
 _LARGE_ELEMENT = 32 << 10
 
 
-class Pile:
+class ElementStore:
     """Adding and picking cost in proportion to what is added or picked, not to what is held."""
 
     def __init__(self) -> None:

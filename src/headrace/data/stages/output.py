@@ -28,7 +28,7 @@ _SMALL_ELEMENT = 16 << 10
 _SMALL_COLUMN = 64 << 10
 
 
-class HandOut(Stage):
+class Output(Stage):
     """Copies each column that is strided, read-only or shared with another, as deferred work."""
 
     def __init__(self, input: Stage) -> None:
@@ -43,13 +43,13 @@ class HandOut(Stage):
         return _Cursor(Feed(batches, context, state, stage.on_demand))
 
 
-def handing_out(stage: Stage) -> Stage:
-    """The pipeline with a HandOut stage, put before a last `prefetch` so that it runs ahead too."""
+def with_output(stage: Stage) -> Stage:
+    """The pipeline with an Output stage, put before a last `prefetch` so that it runs ahead too."""
     if isinstance(stage, WithOptions):
-        return handing_out(stage.inputs[0])
+        return with_output(stage.inputs[0])
     if isinstance(stage, Prefetch):
-        return Prefetch(handing_out(stage.inputs[0]), stage.size)
-    return HandOut(stage)
+        return Prefetch(with_output(stage.inputs[0]), stage.size)
+    return Output(stage)
 
 
 class _Cursor(Passing):

@@ -72,15 +72,15 @@ class FunctionCursor(Counting):
         self._captured = [context.value(tensor) for tensor in stage.function.captures]
         self._pace: Pace = context.memory.setdefault(self._plan, Pace())
         self._budget = context.chunk_bytes
-        self._grain = context.grain
+        self._batch_size = context.batch_size
         self._epoch = mix(context.epoch)
         self._runtime = Runtime(_ONE_THREAD, entropy=stage.key(context))
 
     def next(self, limit: int) -> Item | None:
         stage = self._stage
         count = self._pace.count
-        if count < self._grain <= 2 * count:
-            count = self._grain
+        if count < self._batch_size <= 2 * count:
+            count = self._batch_size
         if stage.calls_back:
             self.input.ready(limit)  # Earlier stages may still work on whole chunks.
         limit = 1 if stage.calls_back else min(limit, count)
