@@ -9,10 +9,12 @@ import weakref
 from collections.abc import Iterator as PythonIterator
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-from headrace import errors, limits
+from headrace import errors
+from headrace.data.checkpoint import Checkpoints
 from headrace.data.described import Described
+from headrace.data.engine import seeds
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk
 from headrace.data.engine.feed import Feed
 from headrace.data.engine.stage import Context, Stage, State
@@ -20,9 +22,6 @@ from headrace.data.stages.options import options_of
 from headrace.data.stages.output import element_maker, with_output
 from headrace.graph.randomness import mix
 from headrace.values.workers import Workers, computed
-
-if TYPE_CHECKING:
-    from headrace.data.checkpoint import Checkpoints
 
 _NOTHING = object()
 
@@ -68,17 +67,17 @@ class Iterator(Described):
             )
         self._stage, self._bindings = stage, bindings or {}
         self._elements_of = element_maker(stage.layout, numpy)
-        self._random = [each for each in stage.walk() if each.seed is not None]
+        self._random = [(each, each.seed) for each in stage.walk() if each.seed]
         if epoch is None:
-            epoch = max((each.passes for each in self._random), default=0)
+            epoch = seeds.next_epoch([seed for _, seed in self._random])
         self._lock = threading.RLock()
         self._run: _Run | None = None
-        self._go_to(epoch, [each.seed or 0 for each in self._random], None)
+        self._go_to(epoch, [seeds.value_of(seed) for _, seed in self._random], None)
 
-    def _go_to(self, epoch: int, seeds: list[int], position: State) -> None:
-        self._epoch, self._seeds = epoch, seeds
-        for stage, seed in zip(self._random, seeds, strict=True):
-            stage.passes, stage.seed = epoch + 1, seed
+    def _go_to(self, epoch: int, values: list[int], position: State) -> None:
+        self._epoch, self._seeds = epoch, values
+        for (_, seed), value in zip(self._random, values, strict=True):
+            seeds.note_pass(seed, epoch, value)
         # The place before the chunk at hand, and how many of its elements have been given.
         self._before: State = position or {"state": None, "skip": 0}
         self._given = 0
@@ -153,15 +152,10 @@ class Iterator(Described):
             workers = Workers(options_of(self._stage).threading.private_threadpool_size)
             run = _Run(workers)
             self._run, self._finalize = run, weakref.finalize(self, run.stop)
-            context = Context(
-                workers,
-                chunk_bytes=limits.chunk_bytes,
-                lookahead=2 * workers.count - 1,
-                read_ahead_bytes=limits.read_ahead_bytes,
-                epoch=mix(self._epoch),
+            stages = [id(stage) for stage, _ in self._random]
+            context = Context.of_pass(workers, self._epoch)._replace(
                 branch=mix(*self._seeds),
-                seeds=dict(zip(map(id, self._random), self._seeds, strict=True)),
-                memory={},
+                seeds=dict(zip(stages, self._seeds, strict=True)),
                 bindings=dict(self._bindings),
                 unrepeatable=self._unrepeatable,
             )
@@ -191,8 +185,6 @@ class Iterator(Described):
 
     @cached_property
     def _checkpoints(self) -> Checkpoints:
-        from headrace.data.checkpoint import Checkpoints
-
         return Checkpoints(self._stage)
 
     def state_dict(self) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from torch.utils.data import IterableDataset, get_worker_info
 
 from headrace import errors, limits
 from headrace.data import Dataset, Iterator
+from headrace.data.engine.seeds import Seed, restore, value_of
 from headrace.data.engine.stage import Stage
 from headrace.data.splitting import Share, Steps, split
 from headrace.data.stages.options import WithOptions, options_of
@@ -69,17 +70,17 @@ class TorchDataset(IterableDataset):
         info = get_worker_info()
         share = Share(rank, ranks, *((info.id, info.num_workers) if info else (0, 1)))
         restored = self._restored_seeds.numpy().view(np.uint64)
-        for stage, seed in zip(self._unseeded(), restored.tolist(), strict=True):
-            stage.seed = seed or stage.seed
-        seeds = tuple(stage.seed or 0 for stage in self._unseeded())
+        for seed, value in zip(self._unseeded(), restored.tolist(), strict=True):
+            restore(seed, value or value_of(seed))
+        seeds = tuple(map(value_of, self._unseeded()))
         # The pipeline is kept for later epochs, with what it has cached and learned about files.
         if (share, seeds) not in self._pipelines:
             self._pipelines = {(share, seeds): self._pipeline_of(share)}
         rows = Iterator(self._pipelines[share, seeds], numpy=True, epoch=int(self._epoch))
         return TorchIterator(rows, self._stage.layout, share, list(seeds), restored)
 
-    def _unseeded(self) -> list[Stage]:
-        return [each for each in self._stage.walk() if each.seed is not None and not each.seeded]
+    def _unseeded(self) -> list[Seed]:
+        return [each.seed for each in self._stage.walk() if each.seed and not each.seed.given]
 
     def _pipeline_of(self, share: Share) -> Stage:
         stage = split(self._stage, share) if self._splits else self._stage
@@ -89,9 +90,7 @@ class TorchDataset(IterableDataset):
         if not options.threading.private_threadpool_size:
             neighbours = share.workers * int(os.environ.get("LOCAL_WORLD_SIZE", 1))
             options.threading.private_threadpool_size = max(limits.thread_count() // neighbours, 1)
-        rows = WithOptions(stage, options)
-        rows.layout = Layout(tuple(stage.layout.components))
-        return rows
+        return WithOptions(stage, options).changed(layout=Layout(tuple(stage.layout.components)))
 
     def __getstate__(self) -> dict[str, Any]:
         # A spawned worker is in no process group, and plain pickle cannot take a lambda.

@@ -12,6 +12,7 @@ from headrace.data.engine import origins
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Deferred, Failure, Item, then
 from headrace.data.engine.feed import Counting
 from headrace.data.engine.stage import Context, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.data.engine.user_function import ElementFunction
 from headrace.graph.op import Effect
 from headrace.graph.plan import CHUNK_ERRORS
@@ -45,18 +46,32 @@ class Pace:
 class FunctionStage(Stage):
     """A stage that runs a function on each element. `output` says what becomes of the results."""
 
+    traits = Trait.IGNORES_POSITIONS
+
     def __init__(self, input: Stage, function: ElementFunction, layout: Layout) -> None:
         super().__init__(layout, input)
-        self.function = function
+        self.function, self.plan = function, function.plan
         self.symbolic += function.captures
         self.calls_back = bool(function.plan.effects & Effect.STATE)
-        self.on_demand |= self.calls_back
+        if self.calls_back:
+            self.traits, self.on_demand = self.traits | Trait.CALLS_BACK, True
         if function.plan.effects & Effect.RANDOM:
             self.draw_seed(None)
 
     def output(self, chunk: Chunk, results: list[Column]) -> list[Item]:
         """What the stage gives for a chunk, from the function's results on it."""
         raise NotImplementedError
+
+    def explained(self, settings: list[str]) -> str:
+        return f"{self.name}({self.function.name}): {self._how_it_runs()}"
+
+    def _how_it_runs(self) -> str:
+        if self.function.eager_reason:
+            return f"loops over elements, eagerly, because {self.function.eager_reason}"
+        looping = ", ".join(sorted(self.function.plan.looping_ops()))
+        if self.calls_back:
+            return f"loops over elements, on demand, because of a callback or state in {looping}"
+        return f"runs on chunks, but loops in {looping}" if looping else "runs on whole chunks"
 
     def open(self, context: Context, state: State) -> FunctionCursor:
         return FunctionCursor(self, context, state)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from headrace import errors
@@ -69,6 +70,19 @@ class InnerDatasets:
                 return _stage_in(called(self._function, element)), {}
         except Exception as error:
             raise errors.from_user_code(error, self.name) from error
+
+
+class RewrittenDatasets(InnerDatasets):
+    """The same function, with `rewrite` applied to each dataset that it makes."""
+
+    def __init__(self, original: InnerDatasets, rewrite: Callable[[Stage], Stage]) -> None:
+        vars(self).update(vars(original))
+        self._original, self._rewrite = original, rewrite
+        self.template = rewrite(original.template)
+
+    def made_for(self, values: list[Value], captured: list[Value]) -> tuple[Stage, dict[int, Any]]:
+        inner, bindings = self._original.made_for(values, captured)
+        return self._rewrite(inner) if self.eager_reason else self.template, bindings
 
 
 def _stage_in(result: Any) -> Stage:

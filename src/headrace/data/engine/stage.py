@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, TypeAlias
+import copy
+from abc import ABC, ABCMeta, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Self, TypeAlias
 
-from headrace import errors
-from headrace.data.engine.chunk import Item
+from headrace import errors, limits
+from headrace.data.engine.chunk import Item, Work
+from headrace.data.engine.seeds import Seed
+from headrace.data.engine.traits import Trait
 from headrace.graph.conversion import convert_to_tensor, first_tensor, to_tensor
+from headrace.graph.plan import Plan
 from headrace.graph.randomness import mix, resolved_seed
 from headrace.graph.scope import EAGER
 from headrace.graph.specs import Layout
@@ -49,6 +53,22 @@ class Context(NamedTuple):
     batch_size: int = 1
     """The size of the batches that a later stage makes."""
 
+    @classmethod
+    def of_pass(cls, workers: Workers, epoch: int = 0) -> Context:
+        """The context in which a whole pipeline is opened, with the budgets of `limits`."""
+        return cls(
+            workers,
+            chunk_bytes=limits.chunk_bytes,
+            lookahead=2 * workers.count - 1,
+            read_ahead_bytes=limits.read_ahead_bytes,
+            epoch=mix(epoch),
+            branch=0,
+            seeds={},
+            memory={},
+            bindings={},
+            unrepeatable=set(),
+        )
+
     def value(self, tensor: Tensor) -> Value:
         """The value of a stage's parameter."""
         return self.bindings[id(tensor)] if tensor.known is None else tensor.known
@@ -86,16 +106,31 @@ class Cursor(ABC):
         """Release files and threads."""
 
 
-class Stage(ABC):
-    """A step of a pipeline, with the steps before it."""
+class _SealedOnceMade(ABCMeta):
+    def __call__(cls, *args: Any, **keywords: Any) -> Any:
+        stage = super().__call__(*args, **keywords)
+        vars(stage)["_sealed"] = True
+        return stage
+
+
+class Stage(metaclass=_SealedOnceMade):
+    """A step of a pipeline, with the steps before it. It cannot change once it is made.
+
+    Splitting, saved states and `explain` know a stage only by what it declares here.
+    """
 
     name = ""
     """The method or class by which users make it."""
-    seed: int | None = None
+    traits = Trait.NONE
+    seed: Seed | None = None
     """Set by `draw_seed` in stages that are random."""
-    seeded = False
-    passes = 0
-    """In a random stage: how many iterators have started on it."""
+    plan: Plan | None = None
+    """The ops of the user's function, in a stage that has one."""
+    inner: Stage | None = None
+    """In a stage that opens a dataset for each element: what those datasets are like."""
+    options: Any = None
+    """The `Options` that it sets for the whole pipeline."""
+    _sealed = False
 
     def __init__(self, layout: Layout, *inputs: Stage) -> None:
         self.layout = layout
@@ -105,27 +140,74 @@ class Stage(ABC):
         self.on_demand: bool = any(stage.on_demand for stage in inputs)
         """Whether the user's code runs here or upstream, so that nothing may be asked early."""
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if self._sealed:
+            raise AttributeError(f"a stage cannot change: use changed({name}=...) for a copy")
+        super().__setattr__(name, value)
+
     @abstractmethod
     def open(self, context: Context, state: State) -> Cursor:
         """A cursor at the given place."""
 
+    def open_last(self, context: Context, state: State, copy_out: Work) -> Cursor:
+        """`open`, for the last stage. It may run `copy_out` early, where that is cheaper."""
+        return self.open(context, state)
+
+    # What a stage may declare, beside its traits
+
     def cardinality(self) -> int:
         """The number of elements, INFINITE or UNKNOWN."""
-        return UNKNOWN
+        return self.inputs[0].cardinality() if Trait.ONE_TO_ONE in self.traits else UNKNOWN
 
     def settings(self) -> dict[str, Any]:
         """The arguments that decide what the stage gives. A saved state must agree on them."""
         return {}
 
-    def parts(self) -> Iterable[Stage]:
-        """The stages that this one opens."""
-        return self.inputs
+    def explained(self, settings: list[str]) -> str:
+        """Its line in `explain`, given its settings in words."""
+        return f"{self.name}({', '.join(settings)})"
+
+    def paths(self) -> list[str]:
+        """The files that it reads although no input names them."""
+        return []
+
+    def group_size(self) -> int | None:
+        """How many consecutive inputs make each element, if that is fixed, as in `batch`."""
+        return None
+
+    def cut_in_groups(self, rows: Stage, size: int) -> Stage | None:
+        """If it only cuts its input short: the same cut of `rows`, counted in groups of `size`."""
+        return None
+
+    def with_inner(self, rewrite: Callable[[Stage], Stage]) -> Stage:
+        """A copy that opens `rewrite(dataset)` for each of its inner datasets."""
+        return self
+
+    # Questions and changed copies
 
     def walk(self) -> Iterator[Stage]:
-        """This stage and all before it, sources first."""
-        for part in self.parts():
-            yield from part.walk()
-        yield self
+        """This stage and all that it opens, sources first."""
+        pending, last_first = [self], []
+        while pending:
+            last_first.append(stage := pending.pop())
+            pending += [*stage.inputs, stage.inner] if stage.inner else stage.inputs
+        return reversed(last_first)
+
+    def anywhere(self, trait: Trait) -> bool:
+        """Whether this stage, or any that it opens, has the trait."""
+        return any(trait in stage.traits for stage in self.walk())
+
+    def changed(self, **fields: Any) -> Self:
+        """A copy with other values for some attributes."""
+        other = copy.copy(self)
+        vars(other).update(fields)
+        return other
+
+    def with_inputs(self, rewrite: Callable[[Stage], Stage]) -> Self:
+        """A copy that reads `rewrite(input)` in place of each input."""
+        return self.changed(inputs=tuple(map(rewrite, self.inputs)))
+
+    # For use in a constructor
 
     def parameter(self, given: Any, dtype: DType | None = None) -> Tensor:
         """An argument as a tensor, which `Context.value` resolves."""
@@ -146,13 +228,12 @@ class Stage(ABC):
 
     def draw_seed(self, seed: Any) -> None:
         """Make this a random stage."""
-        self.seeded = seed is not None
-        self.seed = resolved_seed(None if seed is None else int(seed))
+        self.seed = Seed(resolved_seed(None if seed is None else int(seed)), seed is not None)
 
     def key(self, context: Context) -> int:
         """The key of a random stage for one pass."""
-        if self.seeded:
-            return mix(self.seed or 0, context.epoch)
+        if self.seed and self.seed.given:
+            return mix(self.seed.drawn, context.epoch)
         # A stage made while iterating has no saved seed; the branch that it is in has one.
         return mix(context.seeds.get(id(self), 0), context.epoch, context.branch)
 

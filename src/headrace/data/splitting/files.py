@@ -99,8 +99,8 @@ class Allotment:
 class OwnFiles(Files):
     """A reader that gives just one consumer's records."""
 
-    def __init__(self, whole: Files, allotment: Allotment) -> None:
-        vars(self).update(vars(whole))
+    def __init__(self, whole: Stage, allotment: Allotment) -> None:
+        vars(self).update(vars(whole), _sealed=False)
         self.inputs = (_OwnNames(whole.inputs[0], allotment),)
         self._allotment = allotment
         self._parts: dict[int, int] = {}

@@ -80,7 +80,7 @@ class Agreed(Stage):
         self._branch = branch
 
     def open(self, context: Context, state: State) -> Cursor:
-        unseeded = [each for each in self.walk() if each.seed is not None and not each.seeded]
+        unseeded = [each for each in self.walk() if each.seed and not each.seed.given]
         seeds = context.seeds | {id(each): mix(at) for at, each in enumerate(unseeded)}
         return self.inputs[0].open(context._replace(seeds=seeds, branch=self._branch), state)
 

@@ -7,6 +7,7 @@ from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item, Work
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.stacking import Stacker
 from headrace.data.engine.stage import UNKNOWN, Context, Cursor, Stage, State, require_at_least
+from headrace.data.engine.traits import Trait
 from headrace.graph.static import known_int
 
 _MOST_PIECES_HELD = 8
@@ -14,6 +15,8 @@ _MOST_PIECES_HELD = 8
 
 class Batch(Stage):
     """Batches of `size` elements. An error takes the place of the batch that it falls in."""
+
+    traits = Trait.IGNORES_POSITIONS
 
     def __init__(
         self, name: str, input: Stage, size: Any, drop_remainder: Any, stacker: Stacker
@@ -38,11 +41,17 @@ class Batch(Stage):
         own = {"batch_size": self.size, "drop_remainder": self.drop_remainder}
         return own | self.stacker.settings()
 
-    def open(self, context: Context, state: State, prepare: Work | None = None) -> Cursor:
-        """`prepare` is added to deferred work of the input, if the batches will be views of it."""
+    def group_size(self) -> int | None:
+        return known_int(self.size)
+
+    def open(self, context: Context, state: State) -> Cursor:
+        return self.open_last(context, state, None)
+
+    def open_last(self, context: Context, state: State, copy_out: Work | None) -> Cursor:
+        # The copy is cheapest before batching, while the chunk is in its thread's cache.
         size = require_at_least("batch_size", context.number(self.size), 1)
         feed = Feed.of(self.inputs[0], context._replace(batch_size=size), state)
-        feed.finish = prepare if self.stacker.makes_views else None
+        feed.finish = copy_out if self.stacker.makes_views else None
         return _Cursor(self, feed, size, context.chunk_bytes)
 
 

@@ -13,6 +13,7 @@ from headrace.data.engine.function_stage import FunctionStage
 from headrace.data.engine.padding import Padder
 from headrace.data.engine.stacking import Stacker
 from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.data.engine.user_function import ElementFunction
 from headrace.graph.specs import Layout, TensorSpec
 from headrace.values.columns import Column
@@ -48,6 +49,7 @@ class Bucket(Stage):
     """
 
     name = "bucket_by_sequence_length"
+    traits = Trait.IGNORES_POSITIONS
 
     def __init__(
         self,

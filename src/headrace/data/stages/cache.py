@@ -5,6 +5,7 @@ from typing import Any
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Failure, Item
 from headrace.data.engine.feed import Feed
 from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 
 _Kept = list[Chunk | Failure]
 
@@ -13,6 +14,7 @@ class Cache(Stage):
     """Later passes give the same elements, and the same errors, without running the input."""
 
     name = "cache"
+    traits = Trait.IGNORES_POSITIONS | Trait.KEEPS_ELEMENTS
 
     def __init__(self, input: Stage) -> None:
         super().__init__(input.layout, input)

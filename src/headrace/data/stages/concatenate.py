@@ -3,6 +3,7 @@
 from headrace.data.engine.chunk import Item
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.stage import INFINITE, UNKNOWN, Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.graph.specs import Layout
 
 
@@ -21,6 +22,7 @@ class Concatenate(Stage):
     """The elements of each input in turn."""
 
     name = "concatenate"
+    traits = Trait.IGNORES_POSITIONS
 
     def __init__(self, *inputs: Stage) -> None:
         super().__init__(common_layout(self.name, inputs), *inputs)

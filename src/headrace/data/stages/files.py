@@ -13,6 +13,7 @@ from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.sizing import ChunkSizer
 from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.graph.specs import Layout, TensorSpec
 from headrace.graph.tensor import Tensor
 from headrace.values import dtypes
@@ -25,6 +26,8 @@ _MOST_FILES_AHEAD = 7
 
 class Files(Stage):
     """The records of each file that the input names. After an error it reads on."""
+
+    traits = Trait.IGNORES_POSITIONS | Trait.READS_FILES
 
     def __init__(
         self, name: str, names: Stage, make_format: Callable[..., records.Format], **options: Any

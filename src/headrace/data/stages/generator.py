@@ -8,6 +8,7 @@ from typing import Any
 from headrace import errors
 from headrace.data.engine.chunk import Chunk, Failure, Item
 from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.data.engine.user_function import name_of
 from headrace.graph.freezing import unfrozen
 from headrace.graph.graph import building
@@ -20,6 +21,7 @@ class Generator(Stage):
     """What `generator(*args)` yields. Resuming calls it again and skips what it gave before."""
 
     name = "from_generator"
+    traits = Trait.CALLS_BACK | Trait.OUTSIDE_SOURCE
 
     def __init__(self, generator: Callable[..., Iterable[Any]], args: Any, layout: Layout) -> None:
         if not callable(generator):

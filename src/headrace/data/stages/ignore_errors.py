@@ -7,6 +7,7 @@ from headrace import errors
 from headrace.data.engine.chunk import Failure, Item
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 
 _SECONDS_BETWEEN_WARNINGS = 60
 
@@ -15,6 +16,7 @@ class IgnoreErrors(Stage):
     """Warns once at the end of a pass, and each minute within one, of what it has skipped."""
 
     name = "ignore_errors"
+    traits = Trait.IGNORES_POSITIONS
 
     def __init__(self, input: Stage, log_each: bool) -> None:
         super().__init__(input.layout, input)

@@ -10,6 +10,7 @@ from headrace.data.engine import origins
 from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.data.stages.files import RECORD
 from headrace.graph.specs import Layout
 from headrace.records.indexed_files import IndexedFiles, Places
@@ -23,16 +24,17 @@ class RecordsAt(Stage):
     """The records whose indices the input gives. A damaged one is an error in its place."""
 
     name = "IndexedRecords"
+    traits = Trait.ONE_TO_ONE
 
     def __init__(self, indices: Stage, files: IndexedFiles) -> None:
         super().__init__(Layout(RECORD), indices)
         self.files = files
 
-    def cardinality(self) -> int:
-        return self.inputs[0].cardinality()
-
     def settings(self) -> dict[str, Any]:
         return {"files": len(self.files.paths)}
+
+    def paths(self) -> list[str]:
+        return list(self.files.paths)
 
     def open(self, context: Context, state: State) -> Cursor:
         return _Cursor(Feed.of(self.inputs[0], context, state), self.files, context.chunk_bytes)

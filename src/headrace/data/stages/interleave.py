@@ -1,7 +1,7 @@
 """`interleave` and `flat_map`: the elements of a dataset made from each element."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,9 +11,10 @@ from headrace import errors
 from headrace.data.engine import origins
 from headrace.data.engine.chunk import Chunk, Deferred, Item, joined
 from headrace.data.engine.feed import Feed, Passing, Refused
-from headrace.data.engine.inner_datasets import InnerDatasets
+from headrace.data.engine.inner_datasets import InnerDatasets, RewrittenDatasets
 from headrace.data.engine.sizing import ChunkSizer
 from headrace.data.engine.stage import Context, Cursor, Stage, State, require_at_least
+from headrace.data.engine.traits import Trait
 from headrace.graph.op import Effect
 from headrace.graph.randomness import mix, random_bits
 from headrace.graph.runtime import Runtime
@@ -31,6 +32,8 @@ class Interleave(Stage):
     With `errors_count`, an error uses up a place in its block, as in TensorFlow's parallel form.
     """
 
+    traits = Trait.IGNORES_POSITIONS
+
     def __init__(
         self,
         name: str,
@@ -46,6 +49,9 @@ class Interleave(Stage):
         self.cycle_length = self.integer("cycle_length", cycle_length, least=1)
         self.block_length = self.integer("block_length", block_length, least=1)
         self.errors_count = errors_count
+        self.plan, self.inner = self.function.plan, self.function.template
+        if self.plan.effects & Effect.STATE:
+            self.traits |= Trait.CALLS_BACK
         self.symbolic += self.function.captures
         self.on_demand |= self.function.on_demand
         if self.function.eager_reason or self.function.plan.effects & Effect.RANDOM:
@@ -54,8 +60,14 @@ class Interleave(Stage):
     def settings(self) -> dict[str, Any]:
         return {"cycle_length": self.cycle_length, "block_length": self.block_length}
 
-    def parts(self) -> Iterable[Stage]:
-        return *self.inputs, self.function.template
+    def explained(self, settings: list[str]) -> str:
+        reason = self.function.eager_reason
+        how = f"called for each element, because {reason}" if reason else "traced once"
+        return f"{self.name}({', '.join([self.function.name, *settings])}): {how}, and gives"
+
+    def with_inner(self, rewrite: Callable[[Stage], Stage]) -> Stage:
+        function = RewrittenDatasets(self.function, rewrite)
+        return self.changed(function=function, inner=function.template)
 
     def open(self, context: Context, state: State) -> Cursor:
         return _Cursor(self, context, state)

@@ -5,6 +5,7 @@ from typing import Any
 from headrace.data.engine.chunk import Chunk, Item
 from headrace.data.engine.function_stage import FunctionStage
 from headrace.data.engine.stage import Stage
+from headrace.data.engine.traits import Trait
 from headrace.data.engine.user_function import ElementFunction
 from headrace.values.columns import Column
 
@@ -13,13 +14,11 @@ class Map(FunctionStage):
     """The function's result for each element."""
 
     name = "map"
+    traits = Trait.ONE_TO_ONE
 
     def __init__(self, input: Stage, function: Any) -> None:
         traced = ElementFunction(function, input.layout)
         super().__init__(input, traced, traced.layout)
-
-    def cardinality(self) -> int:
-        return self.inputs[0].cardinality()
 
     def output(self, chunk: Chunk, results: list[Column]) -> list[Item]:
         return [Chunk(results, chunk.origins)]

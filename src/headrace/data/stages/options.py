@@ -6,6 +6,7 @@ import copy
 from typing import Any
 
 from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.engine.traits import TUNING
 from headrace.values.names import missing_name
 
 
@@ -102,15 +103,13 @@ class WithOptions(Stage):
     """The input, unchanged."""
 
     name = "with_options"
+    traits = TUNING
 
     def __init__(self, input: Stage, options: Options) -> None:
         if not isinstance(options, Options):
             raise TypeError(f"expected data.Options, but got {options!r}")
         super().__init__(input.layout, input)
         self.options = copy.deepcopy(options)
-
-    def cardinality(self) -> int:
-        return self.inputs[0].cardinality()
 
     def open(self, context: Context, state: State) -> Cursor:
         return self.inputs[0].open(context, state)
@@ -120,6 +119,6 @@ def options_of(stage: Stage) -> Options:
     """All the options of a pipeline. Later ones replace earlier ones."""
     merged = Options()
     for each in stage.walk():
-        if isinstance(each, WithOptions):
+        if each.options is not None:
             merged = merged.merge(each.options)
     return merged

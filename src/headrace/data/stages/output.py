@@ -12,9 +12,7 @@ import numpy as np
 from headrace.data.engine.chunk import Chunk, Item, then
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.stage import Context, Cursor, Stage, State
-from headrace.data.stages.batch import Batch
-from headrace.data.stages.options import WithOptions
-from headrace.data.stages.prefetch import Prefetch
+from headrace.data.engine.traits import Trait
 from headrace.graph.specs import Layout, TensorSpec
 from headrace.graph.tensor import Tensor
 from headrace.kernels import _gather
@@ -36,20 +34,13 @@ class Output(Stage):
 
     def open(self, context: Context, state: State) -> Cursor:
         stage = self.inputs[0]
-        if not isinstance(stage, Batch):
-            return _Cursor(Feed.of(stage, context, state))
-        # The copy is cheapest before batching, while the chunk is in its thread's cache.
-        batches = partial(stage.open, context, prepare=_owned)
-        return _Cursor(Feed(batches, context, state, stage.on_demand))
+        last = partial(stage.open_last, context, copy_out=_owned)
+        return _Cursor(Feed(last, context, state, stage.on_demand))
 
 
 def with_output(stage: Stage) -> Stage:
     """The pipeline with an Output stage, put before a last `prefetch` so that it runs ahead too."""
-    if isinstance(stage, WithOptions):
-        return with_output(stage.inputs[0])
-    if isinstance(stage, Prefetch):
-        return Prefetch(with_output(stage.inputs[0]), stage.size)
-    return Output(stage)
+    return stage.with_inputs(with_output) if Trait.ONLY_TUNES in stage.traits else Output(stage)
 
 
 class _Cursor(Passing):

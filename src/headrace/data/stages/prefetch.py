@@ -8,6 +8,7 @@ from headrace import errors
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Item
 from headrace.data.engine.feed import Feed
 from headrace.data.engine.stage import AUTOTUNE, Context, Cursor, Stage, State
+from headrace.data.engine.traits import TUNING
 
 PREFETCHED = "prefetched"
 """The key of this stage's state. A saved state leaves it out, so the stage may come and go."""
@@ -20,13 +21,11 @@ class Prefetch(Stage):
     """Keeps `size` elements ready, or a few chunks if that is more and no callback would run."""
 
     name = "prefetch"
+    traits = TUNING
 
     def __init__(self, input: Stage, size: Any) -> None:
         super().__init__(input.layout, input)
         self.size = self.integer("buffer_size", AUTOTUNE if size is None else size, least=AUTOTUNE)
-
-    def cardinality(self) -> int:
-        return self.inputs[0].cardinality()
 
     def open(self, context: Context, state: State) -> Cursor:
         size = context.number(self.size)

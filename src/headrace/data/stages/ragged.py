@@ -31,7 +31,5 @@ def as_ragged(input: Stage, splits_dtype: DType) -> Stage:
         return nest.map_structure(converted, element, input.layout.structure, layout.structure)
 
     layout = input.layout.changed(ragged_spec)
-    stage = Map(input, to_ragged)
     # A ragged rank of 0 is a dense tensor: only its spec says that it batches into a ragged one.
-    stage.layout = layout
-    return stage
+    return Map(input, to_ragged).changed(layout=layout)

@@ -6,6 +6,7 @@ from typing import Any
 from headrace.data.engine.chunk import Item
 from headrace.data.engine.feed import Feed, Merging, Passing
 from headrace.data.engine.stage import INFINITE, UNKNOWN, Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.graph.randomness import mix
 from headrace.graph.static import known_int
 
@@ -14,6 +15,9 @@ class Repeat(Stage):
     """`count` passes over the input, or no end of them if that is negative."""
 
     name = "repeat"
+    traits = (
+        Trait.IGNORES_POSITIONS | Trait.IGNORES_VALUES | Trait.KEEPS_ELEMENTS | Trait.MULTIPLIES
+    )
 
     def __init__(self, input: Stage, count: Any) -> None:
         super().__init__(input.layout, input)

@@ -8,6 +8,7 @@ import numpy as np
 from headrace.data.engine.chunk import Item, joined
 from headrace.data.engine.feed import Merging, Several
 from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.data.stages.concatenate import common_layout
 from headrace.graph.randomness import mix, random_bits
 
@@ -18,6 +19,7 @@ class Sample(Stage):
     """Draws an input for each element. A draw of an input that has ended is passed over."""
 
     name = "sample_from_datasets"
+    traits = Trait.IGNORES_POSITIONS
 
     def __init__(
         self, inputs: list[Stage], weights: Any, seed: Any, stop_on_empty: bool, redraw: bool
@@ -36,7 +38,8 @@ class Sample(Stage):
         return {"weights": self.shares.tolist(), "stop_on_empty_dataset": self.stop_on_empty}
 
     def open(self, context: Context, state: State) -> Cursor:
-        key = self.key(context) if self._redraw or not self.seeded else mix(self.seed or 0)
+        fixed = self.seed if self.seed and self.seed.given and not self._redraw else None
+        key = mix(fixed.drawn) if fixed else self.key(context)
         return Merging(partial(_Cursor, self, context, key), context, state, self)
 
 

@@ -8,6 +8,7 @@ from headrace import errors
 from headrace.data.engine.chunk import Chunk, Item
 from headrace.data.engine.feed import Counting
 from headrace.data.engine.stage import UNKNOWN, Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.graph.static import known_int
 
 
@@ -15,6 +16,7 @@ class Shard(Stage):
     """The elements whose position is `index` modulo `num_shards`."""
 
     name = "shard"
+    traits = Trait.IGNORES_VALUES | Trait.SHARDS
 
     def __init__(self, input: Stage, num_shards: Any, index: Any) -> None:
         super().__init__(input.layout, input)

@@ -11,6 +11,7 @@ from headrace.data.engine.element_store import ElementStore
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.sizing import ChunkSizer
 from headrace.data.engine.stage import UNKNOWN, Context, Cursor, Stage, State, require_at_least
+from headrace.data.engine.traits import Trait
 from headrace.graph.randomness import mix, random_bits
 from headrace.graph.static import known_int
 from headrace.kernels import _shuffle
@@ -20,6 +21,7 @@ class Shuffle(Stage):
     """Each element given is drawn from the next `size` of the input. UNKNOWN means all."""
 
     name = "shuffle"
+    traits = Trait.IGNORES_POSITIONS | Trait.IGNORES_VALUES | Trait.KEEPS_ELEMENTS
 
     def __init__(self, input: Stage, size: Any, seed: Any, reshuffle: bool) -> None:
         super().__init__(input.layout, input)
@@ -28,6 +30,8 @@ class Shuffle(Stage):
             _capacity(known)
         self.reshuffle = reshuffle
         self.draw_seed(seed)
+        if seed is None and not reshuffle:
+            self.traits |= Trait.FIXED_BY_CHANCE
 
     def cardinality(self) -> int:
         return self.inputs[0].cardinality()
@@ -36,8 +40,8 @@ class Shuffle(Stage):
         return {"buffer_size": self.size, "reshuffle_each_iteration": self.reshuffle}
 
     def open(self, context: Context, state: State) -> Cursor:
-        own_seed = context.seeds.get(id(self), (self.seed or 0) if self.seeded else context.branch)
-        key = self.key(context) if self.reshuffle else own_seed
+        unsaved = self.seed.drawn if self.seed and self.seed.given else context.branch
+        key = self.key(context) if self.reshuffle else context.seeds.get(id(self), unsaved)
         return _Cursor(self.inputs[0], context, state, _capacity(context.number(self.size)), key)
 
 

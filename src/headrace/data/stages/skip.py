@@ -6,6 +6,7 @@ from typing import Any
 from headrace.data.engine.chunk import Chunk, Item
 from headrace.data.engine.feed import Counting
 from headrace.data.engine.stage import UNKNOWN, Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.graph.static import known_int
 
 
@@ -13,6 +14,7 @@ class Skip(Stage):
     """What follows the first `count` elements, or nothing if that is negative."""
 
     name = "skip"
+    traits = Trait.IGNORES_VALUES
 
     def __init__(self, input: Stage, count: Any) -> None:
         super().__init__(input.layout, input)
@@ -28,6 +30,10 @@ class Skip(Stage):
 
     def settings(self) -> dict[str, Any]:
         return {"count": self.count}
+
+    def cut_in_groups(self, rows: Stage, size: int) -> Stage | None:
+        count = known_int(self.count)
+        return None if count is None else Skip(rows, count * size)
 
     def open(self, context: Context, state: State) -> Cursor:
         count = context.number(self.count)

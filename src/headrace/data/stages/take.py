@@ -5,6 +5,7 @@ from typing import Any
 from headrace.data.engine.chunk import Chunk, Item
 from headrace.data.engine.feed import Counting
 from headrace.data.engine.stage import INFINITE, UNKNOWN, Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.graph.static import known_int
 
 
@@ -12,6 +13,7 @@ class Take(Stage):
     """At most `count` elements, or all if that is negative. Errors do not count."""
 
     name = "take"
+    traits = Trait.IGNORES_VALUES
 
     def __init__(self, input: Stage, count: Any) -> None:
         super().__init__(input.layout, input)
@@ -27,6 +29,10 @@ class Take(Stage):
 
     def settings(self) -> dict[str, Any]:
         return {"count": self.count}
+
+    def cut_in_groups(self, rows: Stage, size: int) -> Stage | None:
+        count = known_int(self.count)
+        return None if count is None else Take(rows, count * size)
 
     def open(self, context: Context, state: State) -> Cursor:
         count = context.number(self.count)

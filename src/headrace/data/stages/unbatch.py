@@ -7,6 +7,7 @@ from headrace.data.engine import origins
 from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.stage import UNKNOWN, Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.data.stages.slices import rows_of
 from headrace.graph.specs import Layout, TensorSpec
 from headrace.values.columns import Stacked
@@ -16,6 +17,7 @@ class Unbatch(Stage):
     """Splits each element along its first axis."""
 
     name = "unbatch"
+    traits = Trait.IGNORES_POSITIONS | Trait.MULTIPLIES
 
     def __init__(self, input: Stage) -> None:
         super().__init__(input.layout.changed(lambda spec: spec.unbatched()), input)

@@ -6,6 +6,7 @@ from headrace.data.engine import origins
 from headrace.data.engine.chunk import Chunk, Failure, Item
 from headrace.data.engine.feed import Several
 from headrace.data.engine.stage import INFINITE, UNKNOWN, Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.data.stages.range import Range
 from headrace.graph.specs import Layout
 from headrace.values import dtypes, nest
@@ -15,6 +16,7 @@ class Zip(Stage):
     """Elements with the structure of the nested inputs, for as long as each input has one."""
 
     name = "zip"
+    traits = Trait.KEEPS_POSITIONS
 
     def __init__(self, inputs: Any) -> None:
         layout = Layout(nest.map_structure(lambda stage: stage.layout.structure, inputs))

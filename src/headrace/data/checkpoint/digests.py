@@ -13,11 +13,9 @@ from typing import Any
 import numpy as np
 
 from headrace import errors, records
-from headrace.data.engine.function_stage import FunctionStage
+from headrace.data.checkpoint.known_files import known_files
 from headrace.data.engine.stage import Stage
-from headrace.data.known_files import known_files
-from headrace.data.stages.indexed import RecordsAt
-from headrace.data.stages.interleave import Interleave
+from headrace.data.explain import settings_in_words
 from headrace.graph.function import Function
 from headrace.graph.plan import Plan
 from headrace.graph.tensor import Tensor
@@ -38,12 +36,28 @@ def build_digest() -> int:
     return digest
 
 
+def signature_of(stage: Stage) -> str:
+    """The stage as a saved state names it: only what users chose, which no release changes."""
+    settings, digest = settings_in_words(stage), 0
+    for setting in stage.settings().values():
+        for tensor in setting if isinstance(setting, list) else [setting]:
+            if isinstance(tensor, Tensor) and tensor.is_eager and tensor.shape.rank:
+                value: Any = tensor.known
+                content = value.joined() if type(value) is Strings else value
+                digest = zlib.crc32(content.tobytes(), digest)
+    if digest:
+        settings.append(f"checksum={digest:08x}")
+    if stage.seed and stage.seed.given:
+        settings.append(f"seed={stage.seed.drawn:x}")
+    dtypes = [spec.dtype.name for spec in stage.layout.components]
+    return f"{stage.name}({', '.join(settings)}) of {dtypes}"
+
+
 def function_digest(stage: Stage) -> int:
     """A checksum of the ops, attributes and constants in the stage's function; 0 without one."""
     digest = 0
-    if isinstance(stage, FunctionStage | Interleave):
-        for piece in _pieces(stage.function.plan):
-            digest = zlib.crc32(piece, digest)
+    for piece in _pieces(stage.plan):
+        digest = zlib.crc32(piece, digest)
     return digest
 
 
@@ -84,9 +98,7 @@ def files_digest(stage: Stage) -> list[int]:
 
     Of a great many, only some are opened; the others count by their size.
     """
-    paths = [
-        path for each in stage.walk() if isinstance(each, RecordsAt) for path in each.files.paths
-    ]
+    paths = [path for each in stage.walk() for path in each.paths()]
     with suppress(errors.OpError):  # Iterating reports it.
         paths += known_files(stage)
     local = sorted({path for path in paths if not records.files.is_url(path)})

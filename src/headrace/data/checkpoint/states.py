@@ -13,11 +13,10 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from headrace import errors
-from headrace.data import digests
+from headrace.data.checkpoint import digests
 from headrace.data.engine.stage import Stage, State
-from headrace.data.explain import signature_of
-from headrace.data.stages.options import WithOptions
-from headrace.data.stages.prefetch import PREFETCHED, Prefetch, is_prefetched
+from headrace.data.engine.traits import Trait
+from headrace.data.stages.prefetch import PREFETCHED, is_prefetched
 
 VERSION = 1
 
@@ -35,10 +34,8 @@ class Checkpoints:
 
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
-        self._stages = [
-            each for each in stage.walk() if not isinstance(each, Prefetch | WithOptions)
-        ]
-        self._pipeline = list(map(signature_of, self._stages))
+        self._stages = [each for each in stage.walk() if Trait.ONLY_TUNES not in each.traits]
+        self._pipeline = list(map(digests.signature_of, self._stages))
         self._functions = list(map(digests.function_digest, self._stages))
         self._stamps: dict[str, list[int] | None] = {}
         self._known_files: list[int] | None = None

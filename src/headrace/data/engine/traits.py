@@ -1,0 +1,39 @@
+"""What a stage says about itself, so that nothing else has to know its class."""
+
+import enum
+
+
+class Trait(enum.Flag):
+    """A stage with none of these is safe: a split runs it whole and deals out its elements."""
+
+    NONE = 0
+
+    IGNORES_POSITIONS = enum.auto()
+    """Run on a share of its inputs, it gives a fair share of its elements, as `filter` does."""
+    KEEPS_POSITIONS = enum.auto()
+    """Its n-th element depends on the n-th of each input alone, as in `zip`."""
+    ONE_TO_ONE = IGNORES_POSITIONS | KEEPS_POSITIONS
+    """It makes one element of each, wherever that stands, as `map` does."""
+    IGNORES_VALUES = enum.auto()
+    """It picks elements by position alone, so that a `map` before it may come after it."""
+    KEEPS_ELEMENTS = enum.auto()
+    """It only reorders, repeats or holds elements: it drops and changes none."""
+    MULTIPLIES = enum.auto()
+    """It gives many elements for each, so that a short input is better split after it."""
+    ONLY_TUNES = enum.auto()
+    """It decides how the pipeline runs, and nothing else. A saved state leaves it out."""
+
+    READS_FILES = enum.auto()
+    """Its input names files, and it gives their records."""
+    SHARDS = enum.auto()
+    """It is the user's own split between processes."""
+    CALLS_BACK = enum.auto()
+    """It runs the user's Python code, or an op with state."""
+    OUTSIDE_SOURCE = enum.auto()
+    """Its elements come from the user's code, which may give each process others."""
+    FIXED_BY_CHANCE = enum.auto()
+    """Its order is drawn once, without a seed, so that it differs between processes."""
+
+
+TUNING = Trait.ONE_TO_ONE | Trait.KEEPS_ELEMENTS | Trait.ONLY_TUNES
+"""The traits of a stage that gives its input as it is."""
