@@ -20,7 +20,7 @@ the pipeline is built. [Moving from TensorFlow](migrating.md) lists the differen
 """
 NAMESPACES = """
     data data.experimental io io.gfile strings image math nn bitwise random sparse ragged lookup
-    debugging nest train queue errors compat dtypes linalg config autograph
+    debugging nest train queue errors compat dtypes linalg config autograph typing
 """.split()  # noqa: SIM905
 V1_NAMESPACES = ["data", "gfile", "image", "io", "logging", "python_io", "strings", "train"]
 
@@ -30,11 +30,7 @@ def names_in(owner):
     return [
         name
         for name in names
-        if not name.startswith("_")
-        and name != "annotations"
-        and not isinstance(getattr(owner, name), ModuleType)
-        and getattr(getattr(owner, name), "__module__", "") != "typing"
-        and name not in ("missing_names", "names_from")
+        if not name.startswith("_") and not isinstance(getattr(owner, name), ModuleType)
     ]
 
 

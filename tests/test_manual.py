@@ -6,8 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from headrace.graph.registry import OPS
-
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -24,14 +22,11 @@ def test_python_blocks_run(page, request, tmp_path, monkeypatch, capsys):
         request.getfixturevalue("ray_cluster")
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    names, ops_before = {"__name__": "__main__"}, set(OPS)
+    names = {"__name__": "__main__"}
     for code, shown in blocks_in(page):
         capsys.readouterr()
         exec(compile(code, page.name, "exec"), names)
         assert not shown or capsys.readouterr().out == shown
-    for name in OPS.keys() - ops_before:
-        if OPS[name].__module__ == "__main__":
-            del OPS[name]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

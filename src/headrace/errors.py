@@ -1,8 +1,6 @@
 """TensorFlow's error classes and codes. They pickle, and can be built from a message alone."""
 
-from __future__ import annotations
-
-from typing import Any, ClassVar, Self
+import typing as _typing
 
 OK = 0
 CANCELLED = 1
@@ -26,20 +24,22 @@ UNAUTHENTICATED = 16
 class OpError(Exception):
     """An op failed. Takes `(message)`, or TensorFlow's `(node_def, op, message)`."""
 
-    error_code: ClassVar[int] = UNKNOWN
+    error_code: _typing.ClassVar[int] = UNKNOWN
 
     row: int | None = None
     """Which of the op's input strings was at fault, in flat order, where the op can tell."""
     row_count: int | None = None
     """How many strings that input had."""
 
-    position: Any = None
+    position: _typing.Any = None
     """For damage in a file: the `records.Position` of the record at fault."""
 
     skipped_bytes: int = 0
     """For damage in a file: how many uncompressed bytes the reader is known to have passed over."""
 
-    def __init__(self, node_def: Any = None, op: Any = None, message: str | None = None) -> None:
+    def __init__(
+        self, node_def: _typing.Any = None, op: _typing.Any = None, message: str | None = None
+    ) -> None:
         if message is None:
             node_def, message = None, "" if node_def is None else str(node_def)
         super().__init__(message)
@@ -51,12 +51,12 @@ class OpError(Exception):
         """What went wrong."""
         return self.args[0]
 
-    def at_row(self, row: int) -> Self:
+    def at_row(self, row: int) -> _typing.Self:
         """Note which input string was at fault, so that a Dataset can name its record."""
         self.row = row
         return self
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[_typing.Any, ...]:
         details = {key: value for key, value in vars(self).items() if key not in ("node_def", "op")}
         return type(self), self.args, details
 
@@ -161,21 +161,3 @@ class OperatorNotAllowedInGraphError(TypeError):
 
 class DataLossWarning(UserWarning):
     """Records were skipped, or may not have reached their file."""
-
-
-def from_user_code(error: Exception, function_name: str) -> OpError:
-    """The error that TensorFlow raises in place of one from a user's callback."""
-    from traceback import format_tb
-
-    if isinstance(error, OpError):
-        return type(error)(error.message)
-    classes: dict[Any, type[OpError]] = {
-        (ValueError, TypeError): InvalidArgumentError,
-        StopIteration: OutOfRangeError,
-        MemoryError: ResourceExhaustedError,
-        NotImplementedError: UnimplementedError,
-    }
-    raised = next((ours for theirs, ours in classes.items() if isinstance(error, theirs)), None)
-    frames = "".join(format_tb(error.__traceback__)[1:]).rstrip()
-    message = f"{function_name} raised {type(error).__name__}: {error}\n{frames}"
-    return (raised or UnknownError)(message.rstrip())

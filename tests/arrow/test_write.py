@@ -4,8 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from conformance import make
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from headrace import arrow, errors, limits, records
 

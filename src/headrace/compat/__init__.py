@@ -26,7 +26,9 @@ def as_text(bytes_or_text: bytes | str, encoding: str = "utf-8") -> str:
     return bytes_or_text if isinstance(bytes_or_text, str) else bytes_or_text.decode(encoding)
 
 
-as_str = as_text
+def as_str(bytes_or_text: bytes | str, encoding: str = "utf-8") -> str:
+    """Text as it is, and bytes decoded, as in `as_text`."""
+    return as_text(bytes_or_text, encoding)
 
 
 def as_str_any(value: Any, encoding: str = "utf-8") -> str:

@@ -7,17 +7,19 @@ from collections.abc import Callable
 from operator import methodcaller
 from typing import Any
 
-from headrace.composites.parsing.examples import parse_examples
 from headrace.data.dataset import Dataset
-from headrace.data.engine.stage import AUTOTUNE
-from headrace.data.engine.stage import INFINITE as INFINITE_CARDINALITY
-from headrace.data.engine.stage import UNKNOWN as UNKNOWN_CARDINALITY
+from headrace.data.engine.stage import (
+    AUTOTUNE,
+    INFINITE as INFINITE_CARDINALITY,
+    UNKNOWN as UNKNOWN_CARDINALITY,
+)
 from headrace.data.stages.options import (
     AutotuneOptions,
     DistributeOptions,
     OptimizationOptions,
     ThreadingOptions,
 )
+from headrace.io.parsing import parse_example
 from headrace.values.names import missing_names
 
 __all__ = [
@@ -88,7 +90,7 @@ def parse_example_dataset(
     features: Any, num_parallel_calls: Any = 1, deterministic: bool | None = None
 ) -> Transformation:
     """`io.parse_example` on each batch of records, for `apply`."""
-    return lambda dataset: dataset.map(lambda batch: parse_examples(batch, features, None, None))
+    return lambda dataset: dataset.map(lambda batch: parse_example(batch, features, None, None))
 
 
 def map_and_batch(

@@ -7,17 +7,17 @@ from typing import Any
 
 from headrace.graph.registry import find_op
 from headrace.graph.scope import Scope
-from headrace.graph.tensor import CompositeTensor, Tensor
+from headrace.graph.tensor import CompositeTensor, Tensor, TensorLike
 from headrace.values import dtypes, literals
-from headrace.values.dtypes import DType
+from headrace.values.dtypes import DType, DTypeLike
 from headrace.values.shapes import TensorShape
 
 
 class Input:
     """An input of an op: a tensor, an op with one output, or data that becomes a constant."""
 
-    def __init__(self, value: Any, dtype: Any = None) -> None:
-        self._tensor = to_tensor(value, dtype and dtypes.as_dtype(dtype), Scope())
+    def __init__(self, value: TensorLike, dtype: DTypeLike | None = None) -> None:
+        self._tensor = to_tensor(value, dtypes.optional_dtype(dtype), Scope())
 
     def as_output(self) -> Tensor:
         """The tensor behind the input."""
@@ -77,12 +77,15 @@ def to_matching(items: Sequence[Any]) -> list[Tensor]:
 
 
 def convert_to_tensor(
-    value: Any, dtype: Any = None, dtype_hint: Any = None, name: str | None = None
+    value: TensorLike,
+    dtype: DTypeLike | None = None,
+    dtype_hint: DTypeLike | None = None,
+    name: str | None = None,
 ) -> Tensor:
     """`value` as a tensor. `dtype` is required of the result, and `dtype_hint` only preferred."""
     scope = Scope.ambient(name)
     if dtype is None:
-        return to_preferred(value, dtype_hint and dtypes.as_dtype(dtype_hint), scope)
+        return to_preferred(value, dtypes.optional_dtype(dtype_hint), scope)
     dtype = dtypes.as_dtype(dtype)
     tensor = to_tensor(value if isinstance(value, Tensor) else _cast(value, dtype), dtype, scope)
     if tensor.dtype is not dtype:

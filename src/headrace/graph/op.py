@@ -15,7 +15,7 @@ from headrace import errors
 from headrace.graph.conversion import Input, first_tensor, to_preferred, to_tensor
 from headrace.graph.graph import Graph, current_graph
 from headrace.graph.node import Node, Operation
-from headrace.graph.registry import OPS, find_op
+from headrace.graph.registry import find_op, register
 from headrace.graph.scope import EAGER, Scope
 from headrace.graph.signature import Attrs, In, Signature
 from headrace.graph.tensor import CompositeTensor, Tensor
@@ -67,7 +67,7 @@ class Op:
         cls.op_type = vars(cls).get("op_type", cls.__name__)
         cls.signature = Signature(cls)
         cls.signature.add_setters(cls)
-        OPS[cls.__name__] = OPS[cls.op_type] = cls
+        register(cls)
 
     # What a subclass writes
 
@@ -148,7 +148,7 @@ class Op:
         for declared, given in zip(cls.signature.inputs.values(), args, strict=False):
             for item in given if declared.many and isinstance(given, list | tuple) else [given]:
                 if isinstance(item, CompositeTensor):
-                    return item.apply_op(cls, args, {**keywords, "name": name})
+                    return item._apply_op(cls, args, {**keywords, "name": name})
         graph = current_graph() or _graph_among([*args, *keywords.values()])
         op = cls(Scope.ambient(name, graph), *args, **keywords)
         outputs = [getattr(op, output) for output in cls.signature.outputs]

@@ -4,16 +4,29 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-OPS: dict[str, Any] = {}
+_BUILT_IN: dict[str, Any] = {}
+_USERS: dict[str, Any] = {}
+
+
+def register(op_class: Any) -> None:
+    """Enter an op class. A user's own is kept apart, and so never takes a built-in one's place."""
+    table = _BUILT_IN if op_class.__module__.startswith("headrace.") else _USERS
+    table[op_class.__name__] = table[op_class.op_type] = op_class
 
 
 @cache
 def _load_ops() -> None:
-    """Op classes enter themselves in OPS, and `import headrace` does not load them."""
+    """Op classes register when they are defined, and `import headrace` does not load them."""
     import_module("headrace.ops")
 
 
 def find_op(name: str) -> Any:
-    """The op class of this name."""
+    """The built-in op class of this name."""
     _load_ops()
-    return OPS[name]
+    return _BUILT_IN[name]
+
+
+def all_ops() -> dict[str, Any]:
+    """Every op class by name. Where a user's has a built-in one's name, the built-in one."""
+    _load_ops()
+    return _USERS | _BUILT_IN

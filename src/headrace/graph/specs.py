@@ -12,7 +12,8 @@ from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.values import arrays, dtypes, nest
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Listed, Stacked, from_values
-from headrace.values.shapes import TensorShape, as_shape
+from headrace.values.dtypes import DTypeLike
+from headrace.values.shapes import ShapeLike, TensorShape, as_shape
 
 
 class TypeSpec(ABC):
@@ -65,7 +66,9 @@ class TypeSpec(ABC):
 class TensorSpec(TypeSpec):
     """The dtype and static shape of a dense tensor."""
 
-    def __init__(self, shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> None:
+    def __init__(
+        self, shape: ShapeLike, dtype: DTypeLike = dtypes.float32, name: str | None = None
+    ) -> None:
         self.shape = as_shape(shape)
         self.dtype = dtypes.as_dtype(dtype)
         self.name = name
@@ -200,3 +203,8 @@ def flattened(structure: Any) -> tuple[Layout, list[Tensor]]:
     leaves = nest.map_structure(as_leaf, structure)
     layout = Layout(nest.map_structure(spec_of, leaves))
     return layout, layout.flatten(leaves)
+
+
+def as_spec(spec_or_dtype: Any) -> TypeSpec:
+    """A spec as it is, and a dtype as the spec of a tensor of any shape."""
+    return spec_or_dtype if isinstance(spec_or_dtype, TypeSpec) else TensorSpec(None, spec_or_dtype)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from headrace.graph.registry import find_op
 from headrace.values import arrays
 from headrace.values.arrays import Value
 from headrace.values.dtypes import DType
-from headrace.values.shapes import TensorShape
+from headrace.values.shapes import ShapeLike, TensorShape
 
 if TYPE_CHECKING:
     from headrace.graph.graph import Graph
@@ -29,16 +29,19 @@ class CompositeTensor:
         """The TypeSpec that takes this tensor apart and puts it together."""
         raise NotImplementedError
 
-    def apply_op(self, op: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    def _apply_op(self, op: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         """What `op.apply` gives when this tensor is among its inputs."""
         raise TypeError(f"{op.op_type} takes dense tensors, and not a {type(self).__name__}")
 
 
-def _unary(op_name: str) -> Callable[[Tensor], Any]:
+_Operator: TypeAlias = "Callable[[Tensor, TensorLike], Tensor]"
+
+
+def _unary(op_name: str) -> Callable[[Tensor], Tensor]:
     return lambda self: find_op(op_name).as_operator(self)
 
 
-def _binary(op_name: str, *, reflected: bool = False) -> Callable[[Tensor, Any], Any]:
+def _binary(op_name: str, *, reflected: bool = False) -> _Operator:
     def method(self: Tensor, other: Any) -> Any:
         if isinstance(other, CompositeTensor):
             return NotImplemented
@@ -48,7 +51,7 @@ def _binary(op_name: str, *, reflected: bool = False) -> Callable[[Tensor, Any],
     return method
 
 
-def _both_ways(op_name: str) -> tuple[Callable[[Tensor, Any], Any], Callable[[Tensor, Any], Any]]:
+def _both_ways(op_name: str) -> tuple[_Operator, _Operator]:
     return _binary(op_name), _binary(op_name, reflected=True)
 
 
@@ -135,7 +138,7 @@ class Tensor:
         """The static shape."""
         return self.shape
 
-    def set_shape(self, shape: Any) -> None:
+    def set_shape(self, shape: ShapeLike) -> None:
         """Add to what is known of the shape. Nothing checks it when the graph runs."""
         self.shape = self.shape.merge_with(shape)
 
@@ -251,3 +254,24 @@ class Tensor:
 
 
 Output = Tensor
+
+
+class _OneOutput(Protocol):
+    def as_output(self) -> Tensor: ...
+
+
+class _ForeignArray(Protocol):
+    def __array__(self) -> np.ndarray: ...
+
+
+TensorLike: TypeAlias = (
+    Tensor
+    | CompositeTensor
+    | _OneOutput
+    | _ForeignArray
+    | TensorShape
+    | Sequence[Any]
+    | complex
+    | bytes
+)
+"""A tensor, an op with one output, an array, or Python numbers and strings in nested lists."""

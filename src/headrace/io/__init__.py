@@ -1,10 +1,41 @@
 """Parsing, decoding, files and writers, as in `tf.io`."""
 
-from headrace.composites.images.files import *
-from headrace.io import gfile
-from headrace.io.decoding import *
-from headrace.io.parsing import *
-from headrace.io.writer import TFRecordOptions, TFRecordWriter
-from headrace.values.names import missing_names
+from headrace.image.files import (
+    decode_bmp as decode_bmp,
+    decode_gif as decode_gif,
+    decode_image as decode_image,
+    decode_jpeg as decode_jpeg,
+    decode_png as decode_png,
+    encode_jpeg as encode_jpeg,
+    encode_png as encode_png,
+    extract_jpeg_shape as extract_jpeg_shape,
+    is_jpeg as is_jpeg,
+)
+from headrace.io import gfile as gfile
+from headrace.io.decoding import (
+    decode_base64 as decode_base64,
+    decode_compressed as decode_compressed,
+    decode_csv as decode_csv,
+    decode_raw as decode_raw,
+    encode_base64 as encode_base64,
+    read_file as read_file,
+    write_file as write_file,
+)
+from headrace.io.features import (
+    FixedLenFeature as FixedLenFeature,
+    FixedLenSequenceFeature as FixedLenSequenceFeature,
+    RaggedFeature as RaggedFeature,
+    VarLenFeature as VarLenFeature,
+)
+from headrace.io.parsing import (
+    parse_example as parse_example,
+    parse_sequence_example as parse_sequence_example,
+    parse_single_example as parse_single_example,
+    parse_single_sequence_example as parse_single_sequence_example,
+)
+from headrace.io.serializing import serialize_examples as serialize_examples
+from headrace.io.tensors import parse_tensor as parse_tensor, serialize_tensor as serialize_tensor
+from headrace.io.writer import TFRecordOptions as TFRecordOptions, TFRecordWriter as TFRecordWriter
+from headrace.values.names import offer as _offer
 
-__getattr__ = missing_names(__name__)
+_offer(__name__, "gfile")

@@ -7,23 +7,14 @@ from typing import Any
 from headrace import ops
 from headrace.graph.tensor import Tensor
 from headrace.ops.strings.csv import check_selection
-
-__all__ = [
-    "decode_base64",
-    "decode_compressed",
-    "decode_csv",
-    "decode_raw",
-    "encode_base64",
-    "read_file",
-    "write_file",
-]
+from headrace.typing import DTypeLike, TensorLike
 
 
 def decode_raw(
-    input_bytes: Any,
-    out_type: Any,
+    input_bytes: TensorLike,
+    out_type: DTypeLike,
     little_endian: bool = True,
-    fixed_length: Any = None,
+    fixed_length: TensorLike | None = None,
     name: str | None = None,
 ) -> Tensor:
     """The numbers in each string, along a new last axis.
@@ -37,7 +28,9 @@ def decode_raw(
     )
 
 
-def decode_compressed(bytes: Any, compression_type: Any = "", name: str | None = None) -> Tensor:
+def decode_compressed(
+    bytes: TensorLike, compression_type: TensorLike = "", name: str | None = None
+) -> Tensor:
     """Each string's content. `compression_type` is "ZLIB", "GZIP", "ZSTD", or "" for none."""
     return ops.DecodeCompressed.apply(bytes, compression_type=compression_type, name=name)
 
@@ -70,21 +63,21 @@ def decode_csv(
     )
 
 
-def decode_base64(input: Any, name: str | None = None) -> Tensor:
+def decode_base64(input: TensorLike, name: str | None = None) -> Tensor:
     """The bytes that each string holds in web-safe Base64, with or without padding."""
     return ops.DecodeBase64.apply(input, name=name)
 
 
-def encode_base64(input: Any, pad: bool = False, name: str | None = None) -> Tensor:
+def encode_base64(input: TensorLike, pad: bool = False, name: str | None = None) -> Tensor:
     """Each string in web-safe Base64, ending in `=` only with `pad`."""
     return ops.EncodeBase64.apply(input, pad=pad, name=name)
 
 
-def read_file(filename: Any, name: str | None = None) -> Tensor:
+def read_file(filename: TensorLike, name: str | None = None) -> Tensor:
     """All the bytes of a file, as a scalar string."""
     return ops.ReadFile.apply(filename, name=name)
 
 
-def write_file(filename: Any, contents: Any, name: str | None = None) -> Any:
+def write_file(filename: TensorLike, contents: TensorLike, name: str | None = None) -> Any:
     """Write a scalar string to a file, and make the folders that lead to it."""
     return ops.WriteFile.apply(filename, contents, name=name)

@@ -13,6 +13,6 @@ from headrace.ops.random import *
 from headrace.ops.readers import *
 from headrace.ops.sparse import *
 from headrace.ops.strings import *
-from headrace.values.names import missing_names
+from headrace.values.names import offer as _offer
 
-__getattr__ = missing_names("headrace.ops")
+_offer(__name__)

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from headrace import errors
 from headrace.graph import runtime
 from headrace.graph.conversion import convert_to_tensor
 from headrace.graph.function import Function
@@ -23,6 +22,7 @@ from headrace.values import arrays, columns, dtypes, literals
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Shared, Stacked, row_ids
 from headrace.values.shapes import UNKNOWN, VECTOR
+from headrace.values.user_code import from_user_code
 
 __all__ = ["EagerPyFunc", "If", "MapRows", "PyFunc"]
 
@@ -165,9 +165,7 @@ class PyFunc(Op):
                     raise ValueError(f"it gave {len(results)} results, not {len(self.Tout)}")
                 return [self._result(*pair) for pair in zip(results, self.Tout, strict=False)]
         except Exception as error:
-            raise errors.from_user_code(
-                error, getattr(self.func, "__name__", "function")
-            ) from error
+            raise from_user_code(error, getattr(self.func, "__name__", "function")) from error
 
     def _argument(self, value: Value) -> Any:
         return Tensor.of(value).numpy()

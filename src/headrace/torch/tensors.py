@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from torch.utils.data import get_worker_info
 
-from headrace.composites.ragged.value import RaggedTensorValue
-from headrace.composites.sparse.tensor import SparseTensorValue
 from headrace.data.stages.output import packer
 from headrace.graph.specs import Layout, TensorSpec, TypeSpec
+from headrace.ragged.value import RaggedTensorValue
+from headrace.sparse.tensor import SparseTensorValue
 from headrace.values import dtypes
 
 _SMALL_BYTES = 1 << 20

@@ -1,13 +1,14 @@
 """Example messages and the Coordinator, as in `tf.train`."""
 
+import typing as _typing
 from importlib import import_module as _import_module
-from typing import Any as _Any
 
-from headrace.composites.queues.coordinator import Coordinator
+from headrace.train.coordinator import Coordinator
 from headrace.values.names import missing_name as _missing_name
 
-_MESSAGES = (
+__all__ = [
     "BytesList",
+    "Coordinator",
     "Example",
     "Feature",
     "FeatureList",
@@ -16,16 +17,18 @@ _MESSAGES = (
     "FloatList",
     "Int64List",
     "SequenceExample",
-)
+]
+
+if _typing.TYPE_CHECKING:
+    from headrace.train.messages import *
+else:
+
+    def __getattr__(name: str) -> _typing.Any:
+        """The message classes need protobuf, so they load on first use."""
+        if name not in __all__:
+            raise _missing_name(__name__, name)
+        return globals().setdefault(name, getattr(_import_module("headrace.train.messages"), name))
 
 
 def __dir__() -> list[str]:
-    return ["Coordinator", *_MESSAGES]
-
-
-def __getattr__(name: str) -> _Any:
-    """The message classes need protobuf, so they load on first use."""
-    if name not in _MESSAGES:
-        raise _missing_name(__name__, name)
-    globals()[name] = getattr(_import_module("headrace.train.messages"), name)
-    return globals()[name]
+    return __all__

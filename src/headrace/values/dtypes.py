@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -66,11 +66,11 @@ class DType:
             raise TypeError(f"{self.name} has no lowest or highest value")
         return np.iinfo(self.numpy) if self.is_integer else np.finfo(self.numpy)
 
-    def is_compatible_with(self, other: Any) -> builtins.bool:
+    def is_compatible_with(self, other: DTypeLike) -> builtins.bool:
         """Whether `other` names this type."""
         return self is as_dtype(other)
 
-    def __eq__(self, other: object) -> builtins.bool:
+    def __eq__(self, other: Any) -> builtins.bool:
         try:
             return self is as_dtype(other)
         except TypeError:
@@ -119,7 +119,11 @@ REALS = (*INTEGERS, *FLOATS)
 NUMBERS = (*REALS, *COMPLEX)
 
 
-def as_dtype(type_value: Any) -> DType:
+DTypeLike: TypeAlias = DType | np.dtype[Any] | type | str | int
+"""Whatever `as_dtype` takes."""
+
+
+def as_dtype(type_value: DTypeLike) -> DType:
     """The DType for a DType, a name, TensorFlow's integer code, or a NumPy or Python type."""
     if type(type_value) is DType:
         return type_value
@@ -134,3 +138,8 @@ def as_dtype(type_value: Any) -> DType:
         return _KNOWN[type_value]
     except (KeyError, TypeError):
         raise TypeError(f"cannot convert {type_value!r} to a dtype") from None
+
+
+def optional_dtype(type_value: DTypeLike | None) -> DType | None:
+    """`as_dtype`, for an argument that may be left out."""
+    return None if type_value is None else as_dtype(type_value)

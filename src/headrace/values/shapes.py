@@ -5,9 +5,12 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Iterable, Iterator
-from typing import Any, overload
+from typing import Any, TypeAlias, overload
 
 Size = int | None
+
+ShapeLike: TypeAlias = Iterable[Any] | int | None
+"""A static shape: sizes, with None for each that is unknown, or None for an unknown rank."""
 
 
 class Dimension(int):
@@ -36,7 +39,7 @@ class TensorShape:
 
     sizes: tuple[Size, ...] | None
 
-    def __init__(self, dims: Any = None) -> None:
+    def __init__(self, dims: ShapeLike = None) -> None:
         if dims is None or isinstance(dims, TensorShape):
             self.sizes = None if dims is None else dims.sizes
             return
@@ -86,7 +89,7 @@ class TensorShape:
         """Raise ValueError unless the rank and every size are known."""
         self.known()
 
-    def is_compatible_with(self, other: Any) -> bool:
+    def is_compatible_with(self, other: ShapeLike) -> bool:
         """Whether one tensor could have both shapes."""
         theirs = other if type(other) is tuple else as_shape(other).sizes
         if self.sizes is None or theirs is None or self.sizes == theirs:
@@ -95,12 +98,12 @@ class TensorShape:
             a is None or b is None or a == b for a, b in zip(self.sizes, theirs, strict=True)
         )
 
-    def assert_is_compatible_with(self, other: Any) -> None:
+    def assert_is_compatible_with(self, other: ShapeLike) -> None:
         """Raise ValueError unless one tensor could have both shapes."""
         if not self.is_compatible_with(other):
             raise ValueError(f"shapes {self} and {as_shape(other)} are not compatible")
 
-    def merge_with(self, other: Any) -> TensorShape:
+    def merge_with(self, other: ShapeLike) -> TensorShape:
         """All that either shape knows."""
         other = as_shape(other)
         self.assert_is_compatible_with(other)
@@ -108,14 +111,14 @@ class TensorShape:
             return other if self.sizes is None else self
         return TensorShape([b if a is None else a for a, b in zip(self, other, strict=True)])
 
-    def most_specific_compatible_shape(self, other: Any) -> TensorShape:
+    def most_specific_compatible_shape(self, other: ShapeLike) -> TensorShape:
         """Only what both shapes agree on."""
         other = as_shape(other)
         if self.rank is None or self.rank != other.rank:
             return UNKNOWN
         return TensorShape([a if a == b else None for a, b in zip(self, other, strict=True)])
 
-    def concatenate(self, other: Any) -> TensorShape:
+    def concatenate(self, other: ShapeLike) -> TensorShape:
         """This shape's axes, then the other's."""
         theirs = as_shape(other).sizes
         return UNKNOWN if self.sizes is None or theirs is None else TensorShape(self.sizes + theirs)
@@ -151,10 +154,10 @@ class TensorShape:
             return UNKNOWN if self.sizes is None else TensorShape(self.sizes[key])
         return None if self.sizes is None else self.sizes[key]
 
-    def __add__(self, other: Any) -> TensorShape:
+    def __add__(self, other: ShapeLike) -> TensorShape:
         return self.concatenate(other)
 
-    def __radd__(self, other: Any) -> TensorShape:
+    def __radd__(self, other: ShapeLike) -> TensorShape:
         return as_shape(other).concatenate(self)
 
     def __bool__(self) -> bool:
@@ -166,7 +169,7 @@ class TensorShape:
     def __iter__(self) -> Iterator[Size]:
         return iter(self.as_list())
 
-    def __eq__(self, other: object) -> bool:
+    def __eq__(self, other: Any) -> bool:
         try:
             return self.sizes == as_shape(other).sizes
         except (TypeError, ValueError):
@@ -187,7 +190,7 @@ SCALAR = TensorShape(())
 VECTOR = TensorShape([None])
 
 
-def as_shape(shape: Any) -> TensorShape:
+def as_shape(shape: ShapeLike) -> TensorShape:
     """`shape` as a TensorShape."""
     return shape if type(shape) is TensorShape else TensorShape(shape)
 

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
-from headrace import ops
-from headrace.api import core
-from headrace.composites import arrays
-from headrace.composites.math import either
+from headrace import arrays, ops
 from headrace.graph import conversion
 from headrace.graph.tensor import Tensor
+from headrace.typing import DTypeLike, ShapeLike, TensorLike
 from headrace.values import dtypes
+from headrace.values.names import either
 
 __all__ = [
     "batch_gather",
@@ -35,30 +33,49 @@ __all__ = [
     "to_int64",
     "transpose",
     "where",
-    "where_v2",
     "zeros_like",
 ]
 
 
-def _cast_to(dtype: dtypes.DType) -> Callable[..., Any]:
-    def convert(x: Any, name: str | None = None) -> Any:
-        return arrays.cast(x, dtype, name)
-
-    convert.__doc__ = f"`x`, cast to {dtype.name}."
-    return convert
+def to_int32(x: TensorLike, name: str | None = None) -> Any:
+    """`x`, cast to int32."""
+    return arrays.cast(x, dtypes.int32, name)
 
 
-to_int32, to_int64 = _cast_to(dtypes.int32), _cast_to(dtypes.int64)
-to_float, to_double = _cast_to(dtypes.float32), _cast_to(dtypes.float64)
-to_complex64, to_complex128 = _cast_to(dtypes.complex64), _cast_to(dtypes.complex128)
-to_bfloat16 = _cast_to(dtypes.bfloat16)
-where_v2 = arrays.where
+def to_int64(x: TensorLike, name: str | None = None) -> Any:
+    """`x`, cast to int64."""
+    return arrays.cast(x, dtypes.int64, name)
+
+
+def to_float(x: TensorLike, name: str | None = None) -> Any:
+    """`x`, cast to float32."""
+    return arrays.cast(x, dtypes.float32, name)
+
+
+def to_double(x: TensorLike, name: str | None = None) -> Any:
+    """`x`, cast to float64."""
+    return arrays.cast(x, dtypes.float64, name)
+
+
+def to_bfloat16(x: TensorLike, name: str | None = None) -> Any:
+    """`x`, cast to bfloat16."""
+    return arrays.cast(x, dtypes.bfloat16, name)
+
+
+def to_complex64(x: TensorLike, name: str | None = None) -> Any:
+    """`x`, cast to complex64."""
+    return arrays.cast(x, dtypes.complex64, name)
+
+
+def to_complex128(x: TensorLike, name: str | None = None) -> Any:
+    """`x`, cast to complex128."""
+    return arrays.cast(x, dtypes.complex128, name)
 
 
 def constant(
-    value: Any,
-    dtype: Any = None,
-    shape: Any = None,
+    value: TensorLike,
+    dtype: DTypeLike | None = None,
+    shape: ShapeLike = None,
     name: str | None = None,
     verify_shape: bool = False,
 ) -> Tensor:
@@ -67,32 +84,37 @@ def constant(
         found = conversion.Input(value, dtype).as_output().shape
         if found != shape:
             raise TypeError(f"expected the shape {shape}, but the value has {found}")
-    return core.constant(value, dtype, shape, name)
+    return arrays.constant(value, dtype, shape, name)
 
 
 def convert_to_tensor(
-    value: Any,
-    dtype: Any = None,
+    value: TensorLike,
+    dtype: DTypeLike | None = None,
     name: str | None = None,
-    preferred_dtype: Any = None,
-    dtype_hint: Any = None,
+    preferred_dtype: DTypeLike | None = None,
+    dtype_hint: DTypeLike | None = None,
 ) -> Tensor:
     """`value` as a tensor. `dtype` is required of the result, and `dtype_hint` only preferred."""
     hint = either(dtype_hint, preferred_dtype, "dtype_hint", "preferred_dtype")
     return conversion.convert_to_tensor(value, dtype, hint, name)
 
 
-def shape(input: Any, name: str | None = None, out_type: Any = None) -> Tensor:
+def shape(input: TensorLike, name: str | None = None, out_type: DTypeLike | None = None) -> Tensor:
     """The size of each axis, as a tensor."""
     return arrays.shape(input, out_type, name)
 
 
-def size(input: Any, name: str | None = None, out_type: Any = None) -> Tensor:
+def size(input: TensorLike, name: str | None = None, out_type: DTypeLike | None = None) -> Tensor:
     """The number of elements, as a tensor."""
     return arrays.size(input, out_type, name)
 
 
-def expand_dims(input: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
+def expand_dims(
+    input: TensorLike,
+    axis: TensorLike | None = None,
+    name: str | None = None,
+    dim: TensorLike | None = None,
+) -> Tensor:
     """`input` with a new axis of size 1."""
     if (axis := either(axis, dim, "axis", "dim")) is None:
         raise ValueError("expand_dims needs an axis")
@@ -100,62 +122,83 @@ def expand_dims(input: Any, axis: Any = None, name: str | None = None, dim: Any 
 
 
 def squeeze(
-    input: Any, axis: Any = None, name: str | None = None, squeeze_dims: Any = None
+    input: TensorLike,
+    axis: TensorLike | None = None,
+    name: str | None = None,
+    squeeze_dims: TensorLike | None = None,
 ) -> Tensor:
     """`input` without these axes, which must have size 1, or else without all that have."""
     return arrays.squeeze(input, either(axis, squeeze_dims, "axis", "squeeze_dims"), name)
 
 
-def transpose(a: Any, perm: Any = None, name: str | None = None, conjugate: bool = False) -> Tensor:
+def transpose(
+    a: TensorLike, perm: TensorLike | None = None, name: str | None = None, conjugate: bool = False
+) -> Tensor:
     """`a` with its axes in the order `perm`, or else reversed."""
     return arrays.transpose(a, perm, conjugate, name)
 
 
 def zeros_like(
-    tensor: Any, dtype: Any = None, name: str | None = None, optimize: bool = True
+    tensor: TensorLike,
+    dtype: DTypeLike | None = None,
+    name: str | None = None,
+    optimize: bool = True,
 ) -> Tensor:
     """Zeros, or empty strings, in the shape of `tensor`. `optimize` is only a hint."""
     return arrays.zeros_like(tensor, dtype, name)
 
 
 def ones_like(
-    tensor: Any, dtype: Any = None, name: str | None = None, optimize: bool = True
+    tensor: TensorLike,
+    dtype: DTypeLike | None = None,
+    name: str | None = None,
+    optimize: bool = True,
 ) -> Tensor:
     """Ones in the shape of `tensor`. `optimize` is only a hint."""
     return arrays.ones_like(tensor, dtype, name)
 
 
 def gather(
-    params: Any,
-    indices: Any,
+    params: TensorLike,
+    indices: TensorLike,
     validate_indices: Any = None,
     name: str | None = None,
-    axis: Any = None,
+    axis: TensorLike | None = None,
     batch_dims: int = 0,
 ) -> Tensor:
     """The slices at `indices` along `axis`. The indices are always checked."""
     return arrays.gather(params, indices, validate_indices, axis, batch_dims, name)
 
 
-def batch_gather(params: Any, indices: Any, name: str | None = None) -> Tensor:
+def batch_gather(params: TensorLike, indices: TensorLike, name: str | None = None) -> Tensor:
     """`gather`, with all axes of `indices` but the last as batch axes."""
     indices = conversion.to_tensor(indices)
     return arrays.gather(params, indices, batch_dims=len(indices.shape) - 1, name=name)
 
 
-def gather_nd(params: Any, indices: Any, name: str | None = None, batch_dims: int = 0) -> Tensor:
+def gather_nd(
+    params: TensorLike, indices: TensorLike, name: str | None = None, batch_dims: int = 0
+) -> Tensor:
     """The slices at the coordinates that lie along the last axis of `indices`."""
     return arrays.gather_nd(params, indices, batch_dims, name)
 
 
 def boolean_mask(
-    tensor: Any, mask: Any, name: str | None = "boolean_mask", axis: Any = None
+    tensor: TensorLike,
+    mask: TensorLike,
+    name: str | None = "boolean_mask",
+    axis: int | Tensor | None = None,
 ) -> Tensor:
     """The slices where `mask` is true."""
     return arrays.boolean_mask(tensor, mask, axis, name)
 
 
-def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Tensor:
+def where(
+    condition: TensorLike,
+    x: TensorLike | None = None,
+    y: TensorLike | None = None,
+    name: str | None = None,
+) -> Tensor:
     """Like `where_v2`, but nothing is broadcast, and a vector as the condition picks whole rows."""
     if x is None or y is None:
         return arrays.where(condition, x, y, name)
@@ -163,11 +206,11 @@ def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None)
 
 
 def pad(
-    tensor: Any,
-    paddings: Any,
+    tensor: TensorLike,
+    paddings: TensorLike,
     mode: str = "CONSTANT",
     name: str | None = None,
-    constant_values: Any = 0,
+    constant_values: TensorLike = 0,
 ) -> Tensor:
     """`tensor` with a CONSTANT, REFLECT or SYMMETRIC border of `paddings[i]` on axis i."""
     return arrays.pad(tensor, paddings, mode, constant_values, name)

@@ -24,11 +24,11 @@ def make_one_shot_iterator(dataset: data.Dataset) -> Any:
     return dataset.make_one_shot_iterator()
 
 
-def get_output_shapes(dataset_or_iterator: Any) -> Any:
+def get_output_shapes(dataset_or_iterator: data.Dataset | data.Iterator) -> Any:
     """The static shapes of an element, in its structure."""
     return dataset_or_iterator.output_shapes
 
 
-def get_output_types(dataset_or_iterator: Any) -> Any:
+def get_output_types(dataset_or_iterator: data.Dataset | data.Iterator) -> Any:
     """The dtypes of an element, in its structure."""
     return dataset_or_iterator.output_types

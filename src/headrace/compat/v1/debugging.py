@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterable
 
 from headrace import debugging
+from headrace.debugging.assertions import Message
+from headrace.graph.node import Operation
+from headrace.typing import TensorLike
 from headrace.values.names import names_from
 
 __all__ = [
@@ -25,59 +27,145 @@ __all__ = [
 __getattr__ = names_from(debugging, __name__)
 
 
-def _comparison(current: Callable[..., Any]) -> Callable[..., Any]:
-    def check(
-        x: Any,
-        y: Any,
-        data: Any = None,
-        summarize: int | None = None,
-        message: Any = None,
-        name: str | None = None,
-    ) -> Any:
-        return current(x, y, message if data is None else list(data), summarize, name)
-
-    check.__doc__ = current.__doc__
-    return check
+def _shown(data: Iterable[TensorLike] | None, message: Message) -> Message:
+    return message if data is None else list(data)
 
 
-def _comparison_with_zero(current: Callable[..., Any]) -> Callable[..., Any]:
-    def check(
-        x: Any,
-        data: Any = None,
-        summarize: int | None = None,
-        message: Any = None,
-        name: str | None = None,
-    ) -> Any:
-        return current(x, message if data is None else list(data), summarize, name)
-
-    check.__doc__ = current.__doc__
-    return check
+def assert_equal(
+    x: TensorLike,
+    y: TensorLike,
+    data: Iterable[TensorLike] | None = None,
+    summarize: int | None = None,
+    message: Message = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Raise InvalidArgumentError unless x == y for every element."""
+    return debugging.assert_equal(x, y, _shown(data, message), summarize, name)
 
 
-def _rank_check(current: Callable[..., Any]) -> Callable[..., Any]:
-    def check(
-        x: Any,
-        rank: Any,
-        data: Any = None,
-        summarize: int | None = None,
-        message: Any = None,
-        name: str | None = None,
-    ) -> Any:
-        return current(x, rank, message if data is None else list(data), name)
-
-    check.__doc__ = current.__doc__
-    return check
+def assert_none_equal(
+    x: TensorLike,
+    y: TensorLike,
+    data: Iterable[TensorLike] | None = None,
+    summarize: int | None = None,
+    message: Message = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Raise InvalidArgumentError unless x != y for every element."""
+    return debugging.assert_none_equal(x, y, summarize, _shown(data, message), name)
 
 
-assert_equal = _comparison(debugging.assert_equal)
-assert_none_equal = _comparison(debugging.assert_none_equal)
-assert_less = _comparison(debugging.assert_less)
-assert_less_equal = _comparison(debugging.assert_less_equal)
-assert_greater = _comparison(debugging.assert_greater)
-assert_greater_equal = _comparison(debugging.assert_greater_equal)
-assert_negative = _comparison_with_zero(debugging.assert_negative)
-assert_non_positive = _comparison_with_zero(debugging.assert_non_positive)
-assert_positive = _comparison_with_zero(debugging.assert_positive)
-assert_non_negative = _comparison_with_zero(debugging.assert_non_negative)
-assert_rank = _rank_check(debugging.assert_rank)
-assert_rank_at_least = _rank_check(debugging.assert_rank_at_least)
+def assert_less(
+    x: TensorLike,
+    y: TensorLike,
+    data: Iterable[TensorLike] | None = None,
+    summarize: int | None = None,
+    message: Message = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Raise InvalidArgumentError unless x < y for every element."""
+    return debugging.assert_less(x, y, _shown(data, message), summarize, name)
+
+
+def assert_less_equal(
+    x: TensorLike,
+    y: TensorLike,
+    data: Iterable[TensorLike] | None = None,
+    summarize: int | None = None,
+    message: Message = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Raise InvalidArgumentError unless x <= y for every element."""
+    return debugging.assert_less_equal(x, y, _shown(data, message), summarize, name)
+
+
+def assert_greater(
+    x: TensorLike,
+    y: TensorLike,
+    data: Iterable[TensorLike] | None = None,
+    summarize: int | None = None,
+    message: Message = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Raise InvalidArgumentError unless x > y for every element."""
+    return debugging.assert_greater(x, y, _shown(data, message), summarize, name)
+
+
+def assert_greater_equal(
+    x: TensorLike,
+    y: TensorLike,
+    data: Iterable[TensorLike] | None = None,
+    summarize: int | None = None,
+    message: Message = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Raise InvalidArgumentError unless x >= y for every element."""
+    return debugging.assert_greater_equal(x, y, _shown(data, message), summarize, name)
+
+
+def assert_negative(
+    x: TensorLike,
+    data: Iterable[TensorLike] | None = None,
+    summarize: int | None = None,
+    message: Message = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Raise InvalidArgumentError unless x < 0 for every element."""
+    return debugging.assert_negative(x, _shown(data, message), summarize, name)
+
+
+def assert_non_positive(
+    x: TensorLike,
+    data: Iterable[TensorLike] | None = None,
+    summarize: int | None = None,
+    message: Message = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Raise InvalidArgumentError unless x <= 0 for every element."""
+    return debugging.assert_non_positive(x, _shown(data, message), summarize, name)
+
+
+def assert_positive(
+    x: TensorLike,
+    data: Iterable[TensorLike] | None = None,
+    summarize: int | None = None,
+    message: Message = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Raise InvalidArgumentError unless x > 0 for every element."""
+    return debugging.assert_positive(x, _shown(data, message), summarize, name)
+
+
+def assert_non_negative(
+    x: TensorLike,
+    data: Iterable[TensorLike] | None = None,
+    summarize: int | None = None,
+    message: Message = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Raise InvalidArgumentError unless x >= 0 for every element."""
+    return debugging.assert_non_negative(x, _shown(data, message), summarize, name)
+
+
+def assert_rank(
+    x: TensorLike,
+    rank: TensorLike,
+    data: Iterable[TensorLike] | None = None,
+    summarize: int | None = None,
+    message: Message = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Raise unless `x` has rank `rank`: ValueError if the shape is static."""
+    return debugging.assert_rank(x, rank, _shown(data, message), name)
+
+
+def assert_rank_at_least(
+    x: TensorLike,
+    rank: TensorLike,
+    data: Iterable[TensorLike] | None = None,
+    summarize: int | None = None,
+    message: Message = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Raise unless `x` has at least rank `rank`: ValueError if the shape is static."""
+    return debugging.assert_rank_at_least(x, rank, _shown(data, message), name)

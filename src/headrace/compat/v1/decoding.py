@@ -5,23 +5,28 @@ from __future__ import annotations
 import warnings
 from typing import Any
 
-from headrace.compat.v1.strings import as_result_type, reduce_join, substr
-from headrace.compat.v1.strings import to_number as string_to_number
-from headrace.composites.math import either
-from headrace.composites.ragged import RaggedTensor
+from headrace.compat.v1.strings import (
+    as_result_type,
+    reduce_join,
+    substr,
+    to_number as string_to_number,
+)
 from headrace.graph.tensor import Tensor
 from headrace.io import decoding
 from headrace.ops.strings.splitting import SplitAtBytes
+from headrace.ragged.tensor import RaggedTensor
+from headrace.typing import DTypeLike, TensorLike
+from headrace.values.names import either
 
 __all__ = ["decode_csv", "decode_raw", "reduce_join", "string_split", "string_to_number", "substr"]
 
 
 def decode_raw(
-    input_bytes: Any = None,
-    out_type: Any = None,
+    input_bytes: TensorLike | None = None,
+    out_type: DTypeLike | None = None,
     little_endian: bool = True,
     name: str | None = None,
-    bytes: Any = None,
+    bytes: TensorLike | None = None,
 ) -> Tensor:
     """The numbers in each string, along a new last axis. `bytes` is an old name of the input."""
     if bytes is not None:
@@ -48,10 +53,10 @@ def decode_csv(
 
 
 def string_split(
-    source: Any,
-    sep: Any = None,
+    source: TensorLike,
+    sep: TensorLike | None = None,
     skip_empty: bool = True,
-    delimiter: Any = None,
+    delimiter: TensorLike | None = None,
     result_type: str = "SparseTensor",
     name: str | None = None,
 ) -> Any:

@@ -1,7 +1,7 @@
 """The file functions under their names in `tf.compat.v1.gfile`, with `tf.io.gfile`'s keywords."""
 
 from headrace.io import gfile as _gfile
-from headrace.values.names import missing_names
+from headrace.values.names import offer as _offer
 
 Copy = _gfile.copy
 DeleteRecursively = _gfile.rmtree
@@ -17,4 +17,4 @@ Rename = _gfile.rename
 Stat = _gfile.stat
 Walk = _gfile.walk
 
-__getattr__ = missing_names(__name__)
+_offer(__name__)

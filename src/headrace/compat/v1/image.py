@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from headrace import image, ops
-from headrace.composites.images.resizing import fitted, images_and_size, plain_resizer
 from headrace.graph import static
-from headrace.graph.op import Op
 from headrace.graph.tensor import Tensor
+from headrace.image.resizing import fitted, images_and_size, plain_resizer
+from headrace.typing import TensorLike
 from headrace.values.names import names_from
 
 __all__ = [
@@ -41,8 +40,8 @@ _METHOD_NAMES = dict(enumerate(["bilinear", "nearest", "bicubic", "area"]))
 
 
 def resize(
-    images: Any,
-    size: Any,
+    images: TensorLike,
+    size: TensorLike,
     method: Any = ResizeMethod.BILINEAR,
     align_corners: bool = False,
     preserve_aspect_ratio: bool = False,
@@ -58,9 +57,9 @@ def resize(
 
 
 def resize_image_with_pad(
-    image: Any,
-    target_height: Any,
-    target_width: Any,
+    image: TensorLike,
+    target_height: TensorLike,
+    target_width: TensorLike,
     method: Any = ResizeMethod.BILINEAR,
     align_corners: bool = False,
 ) -> Tensor:
@@ -69,31 +68,49 @@ def resize_image_with_pad(
     return fitted(image, target_height, target_width, resizer)
 
 
-def _resizing(op: type[Op]) -> Callable[..., Tensor]:
-    def function(
-        images: Any,
-        size: Any,
-        align_corners: bool = False,
-        name: str | None = None,
-        half_pixel_centers: bool = False,
-    ) -> Tensor:
-        grid = {"align_corners": align_corners, "half_pixel_centers": half_pixel_centers}
-        return op.apply(images, size, name=name, **grid)
+def resize_bilinear(
+    images: TensorLike,
+    size: TensorLike,
+    align_corners: bool = False,
+    name: str | None = None,
+    half_pixel_centers: bool = False,
+) -> Tensor:
+    """Each new pixel is interpolated between the four around it."""
+    grid = {"align_corners": align_corners, "half_pixel_centers": half_pixel_centers}
+    return ops.ResizeBilinear.apply(images, size, name=name, **grid)
 
-    function.__doc__ = op.__doc__
-    return function
+
+def resize_bicubic(
+    images: TensorLike,
+    size: TensorLike,
+    align_corners: bool = False,
+    name: str | None = None,
+    half_pixel_centers: bool = False,
+) -> Tensor:
+    """Each new pixel is interpolated between the sixteen around it."""
+    grid = {"align_corners": align_corners, "half_pixel_centers": half_pixel_centers}
+    return ops.ResizeBicubic.apply(images, size, name=name, **grid)
+
+
+def resize_nearest_neighbor(
+    images: TensorLike,
+    size: TensorLike,
+    align_corners: bool = False,
+    name: str | None = None,
+    half_pixel_centers: bool = False,
+) -> Tensor:
+    """Each new pixel is a copy of the nearest one."""
+    grid = {"align_corners": align_corners, "half_pixel_centers": half_pixel_centers}
+    return ops.ResizeNearestNeighbor.apply(images, size, name=name, **grid)
 
 
 def resize_area(
-    images: Any, size: Any, align_corners: bool = False, name: str | None = None
+    images: TensorLike, size: TensorLike, align_corners: bool = False, name: str | None = None
 ) -> Tensor:
     """Each new pixel is the mean of the area that it covers."""
     return ops.ResizeArea.apply(images, size, align_corners=align_corners, name=name)
 
 
-resize_bicubic = _resizing(ops.ResizeBicubic)
-resize_bilinear = _resizing(ops.ResizeBilinear)
-resize_nearest_neighbor = _resizing(ops.ResizeNearestNeighbor)
 resize_images = resize
 resize_image_with_crop_or_pad = image.resize_with_crop_or_pad
 transpose_image = image.transpose

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from headrace import ops
-from headrace.composites.queues.runners import require_graph
+from headrace.compat.v1.graphs import require_graph
 from headrace.graph.tensor import Tensor
 from headrace.io import TFRecordOptions
+from headrace.typing import TensorLike
 
 __all__ = [
     "FixedLengthRecordReader",
@@ -31,7 +32,7 @@ class ReaderBase:
         """The next `key` and `value`."""
         return ops.ReaderRead.apply(self.reader_ref, _handle(queue), name=name)
 
-    def read_up_to(self, queue: Any, num_records: Any, name: str | None = None) -> Any:
+    def read_up_to(self, queue: Any, num_records: TensorLike, name: str | None = None) -> Any:
         """The next `keys` and `values` of one file, `num_records` at most."""
         return ops.ReaderReadUpTo.apply(self.reader_ref, _handle(queue), num_records, name=name)
 
@@ -47,7 +48,7 @@ class ReaderBase:
         """The reader's state as a string, if it `supports_serialize`."""
         return ops.ReaderSerializeState.apply(self.reader_ref, name=name)
 
-    def restore_state(self, state: Any, name: str | None = None) -> Any:
+    def restore_state(self, state: TensorLike, name: str | None = None) -> Any:
         """An operation that puts the reader back into a serialized state."""
         return ops.ReaderRestoreState.apply(self.reader_ref, state, name=name)
 

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from headrace import ops
-from headrace.composites.sparse import SparseTensor, SparseTensorSpec, SparseTensorValue
 from headrace.graph.tensor import Tensor
+from headrace.sparse.tensor import SparseTensor, SparseTensorSpec, SparseTensorValue
+from headrace.typing import DTypeLike, ShapeLike, TensorLike
 
 __all__ = ["SparseTensorValue", "sparse_placeholder", "sparse_to_dense"]
 
 
 def sparse_to_dense(
-    sparse_indices: Any,
-    output_shape: Any,
-    sparse_values: Any,
-    default_value: Any = 0,
+    sparse_indices: TensorLike,
+    output_shape: TensorLike,
+    sparse_values: TensorLike,
+    default_value: TensorLike = 0,
     validate_indices: bool = True,
     name: str | None = None,
 ) -> Tensor:
@@ -24,7 +23,9 @@ def sparse_to_dense(
     return ops.SparseToDense.apply(*inputs, validate_indices=validate_indices, name=name)
 
 
-def sparse_placeholder(dtype: Any, shape: Any = None, name: str | None = None) -> SparseTensor:
+def sparse_placeholder(
+    dtype: DTypeLike, shape: ShapeLike = None, name: str | None = None
+) -> SparseTensor:
     """A sparse tensor that must be fed, with a SparseTensorValue or a tuple like one."""
     spec = SparseTensorSpec(shape, dtype)
     parts = zip(spec.component_specs, ("indices", "values", "shape"), strict=True)

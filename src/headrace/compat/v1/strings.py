@@ -5,39 +5,44 @@ from __future__ import annotations
 from typing import Any
 
 from headrace import strings
-from headrace.composites.math import either
-from headrace.composites.ragged.tensor import RaggedTensor, as_ragged_or_dense
+from headrace.ragged.tensor import RaggedTensor, as_ragged_or_dense
+from headrace.typing import DTypeLike, TensorLike
 from headrace.values import dtypes
-from headrace.values.names import names_from
+from headrace.values.names import either, names_from
 
 __all__ = ["length", "reduce_join", "split", "substr", "to_number"]
 __getattr__ = names_from(strings, __name__)
 
 
-def length(input: Any, name: str | None = None, unit: str = "BYTE") -> Any:
+def length(input: TensorLike, name: str | None = None, unit: str = "BYTE") -> Any:
     """Each string's length, in the unit "BYTE" or "UTF8_CHAR"."""
     return strings.length(input, unit, name)
 
 
-def substr(input: Any, pos: Any, len: Any, name: str | None = None, unit: str = "BYTE") -> Any:
+def substr(
+    input: TensorLike, pos: TensorLike, len: TensorLike, name: str | None = None, unit: str = "BYTE"
+) -> Any:
     """Up to `len` units of each string, from `pos` on."""
     return strings.substr(input, pos, len, unit, name)
 
 
 def to_number(
-    string_tensor: Any = None, out_type: Any = dtypes.float32, name: Any = None, input: Any = None
+    string_tensor: TensorLike | None = None,
+    out_type: DTypeLike = dtypes.float32,
+    name: str | None = None,
+    input: TensorLike | None = None,
 ) -> Any:
     """The number that each string spells."""
     return strings.to_number(either(input, string_tensor, "input", "string_tensor"), out_type, name)
 
 
 def reduce_join(
-    inputs: Any,
-    axis: Any = None,
+    inputs: TensorLike,
+    axis: TensorLike | None = None,
     keep_dims: bool | None = None,
     separator: str = "",
     name: str | None = None,
-    reduction_indices: Any = None,
+    reduction_indices: TensorLike | None = None,
     keepdims: bool | None = None,
 ) -> Any:
     """The strings joined along some axes, or all of them in order."""
@@ -47,11 +52,11 @@ def reduce_join(
 
 
 def split(
-    input: Any = None,
-    sep: Any = None,
+    input: TensorLike | None = None,
+    sep: TensorLike | None = None,
     maxsplit: int = -1,
     result_type: str = "SparseTensor",
-    source: Any = None,
+    source: TensorLike | None = None,
     name: str | None = None,
 ) -> Any:
     """Each string's pieces between `sep`, or between white space. A scalar counts as a vector."""

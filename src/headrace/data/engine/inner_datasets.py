@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from headrace import errors
 from headrace.data.engine.stage import Stage
 from headrace.data.engine.user_function import Body, called, name_of, probed, traced
 from headrace.graph.freezing import frozen
@@ -16,6 +15,7 @@ from headrace.graph.tensor import Tensor
 from headrace.graph.tracing import Untraceable, is_tracing
 from headrace.values import arrays
 from headrace.values.arrays import Value
+from headrace.values.user_code import from_user_code
 
 
 class InnerDatasets:
@@ -69,7 +69,7 @@ class InnerDatasets:
             with building(None):
                 return _stage_in(called(self._function, element)), {}
         except Exception as error:
-            raise errors.from_user_code(error, self.name) from error
+            raise from_user_code(error, self.name) from error
 
 
 class RewrittenDatasets(InnerDatasets):

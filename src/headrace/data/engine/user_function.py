@@ -20,6 +20,7 @@ from headrace.graph.tracing import Guess, Untraceable, is_tracing, try_trace
 from headrace.values import arrays, nest
 from headrace.values.arrays import Value
 from headrace.values.names import unsupported
+from headrace.values.user_code import from_user_code
 
 _GUESSES = [Guess(True, 2), Guess(False, 3), Guess(True, 4), Guess(False, 1)]
 
@@ -104,7 +105,7 @@ class EagerFunction(Op):
         except (errors.OpError, MemoryError):
             raise
         except Exception as error:
-            raise errors.from_user_code(error, "the function") from error
+            raise from_user_code(error, "the function") from error
         for spec, tensor in zip(self.result.components, tensors, strict=True):
             if not spec.is_compatible_with(tensor):
                 raise ValueError(f"the function gave {tensor!r}, which does not fit {spec}")

@@ -5,7 +5,6 @@ from contextvars import copy_context
 from itertools import islice
 from typing import Any
 
-from headrace import errors
 from headrace.data.engine.chunk import Chunk, Failure, Item
 from headrace.data.engine.stage import Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
@@ -15,6 +14,7 @@ from headrace.graph.graph import building
 from headrace.graph.specs import Layout, TensorSpec, TypeSpec
 from headrace.graph.tensor import Tensor
 from headrace.values import arrays, nest
+from headrace.values.user_code import from_user_code
 
 
 class Generator(Stage):
@@ -64,7 +64,7 @@ def _items(stage: Generator, arguments: list[Any]) -> Any:
         for element in stage.generator(*arguments):
             yield _chunk_of(element, stage.layout)
     except Exception as error:
-        failure = errors.from_user_code(error, name_of(stage.generator))
+        failure = from_user_code(error, name_of(stage.generator))
         failure.__cause__ = error
         yield Failure(failure)
 

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from headrace.composites.ragged import RaggedTensor, RaggedTensorSpec
 from headrace.data.engine.stage import Stage
 from headrace.data.stages.map import Map
 from headrace.graph.specs import TensorSpec
+from headrace.ragged.spec import RaggedTensorSpec
+from headrace.ragged.tensor import RaggedTensor
 from headrace.values import nest
 from headrace.values.dtypes import DType
 

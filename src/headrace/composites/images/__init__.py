@@ -1,1 +1,0 @@
-"""TensorFlow's image functions, over the image, array and math ops."""

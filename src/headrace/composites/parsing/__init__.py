@@ -1,1 +1,0 @@
-"""Feature descriptions, and the tensors that parsing and encoding by them give."""

@@ -1,0 +1,9 @@
+"""The same functions under `tf.config.experimental`."""
+
+from headrace.config.devices import (
+    list_physical_devices as list_physical_devices,
+    set_visible_devices as set_visible_devices,
+)
+from headrace.values.names import offer as _offer
+
+_offer(__name__)

@@ -1,0 +1,44 @@
+"""Decoding, resizing, cropping and adjusting images, as in `tf.image`."""
+
+from headrace.image.colour import (
+    adjust_brightness as adjust_brightness,
+    adjust_contrast as adjust_contrast,
+    convert_image_dtype as convert_image_dtype,
+    grayscale_to_rgb as grayscale_to_rgb,
+    per_image_standardization as per_image_standardization,
+    random_brightness as random_brightness,
+    random_contrast as random_contrast,
+    rgb_to_grayscale as rgb_to_grayscale,
+)
+from headrace.image.files import (
+    decode_bmp as decode_bmp,
+    decode_gif as decode_gif,
+    decode_image as decode_image,
+    decode_jpeg as decode_jpeg,
+    decode_png as decode_png,
+    encode_jpeg as encode_jpeg,
+    encode_png as encode_png,
+    extract_jpeg_shape as extract_jpeg_shape,
+    is_jpeg as is_jpeg,
+)
+from headrace.image.geometry import (
+    central_crop as central_crop,
+    crop_to_bounding_box as crop_to_bounding_box,
+    flip_left_right as flip_left_right,
+    flip_up_down as flip_up_down,
+    pad_to_bounding_box as pad_to_bounding_box,
+    random_crop as random_crop,
+    random_flip_left_right as random_flip_left_right,
+    random_flip_up_down as random_flip_up_down,
+    resize_with_crop_or_pad as resize_with_crop_or_pad,
+    rot90 as rot90,
+    transpose as transpose,
+)
+from headrace.image.resizing import (
+    ResizeMethod as ResizeMethod,
+    resize as resize,
+    resize_with_pad as resize_with_pad,
+)
+from headrace.values.names import offer as _offer
+
+_offer(__name__)

@@ -1,0 +1,8 @@
+"""Products and norms, as in `tf.linalg`."""
+
+from headrace.linalg.norms import norm as norm
+from headrace.linalg.products import matmul as matmul, matvec as matvec
+from headrace.math import l2_normalize as l2_normalize
+from headrace.values.names import offer as _offer
+
+_offer(__name__)

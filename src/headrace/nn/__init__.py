@@ -1,0 +1,12 @@
+"""The layers that input pipelines use, as in `tf.nn`."""
+
+from headrace.math import (
+    l2_normalize as l2_normalize,
+    sigmoid as sigmoid,
+    softmax as softmax,
+    tanh as tanh,
+)
+from headrace.nn.activations import relu as relu
+from headrace.values.names import offer as _offer
+
+_offer(__name__)

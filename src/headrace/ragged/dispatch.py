@@ -1,0 +1,198 @@
+"""What ops do when one of their inputs is ragged. An op with no handler here refuses it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from headrace import ops
+from headrace.graph.batching import Elementwise, PerItem
+from headrace.graph.conversion import to_preferred, to_tensor
+from headrace.graph.scope import EAGER
+from headrace.graph.tensor import Tensor
+from headrace.ops.arrays.common import axis_in
+from headrace.ops.ragged_rows import ReduceRows
+from headrace.ragged.broadcasting import common_lengths, elementwise
+from headrace.ragged.indexing import gathered
+from headrace.ragged.rows import count_rows
+from headrace.ragged.tensor import RaggedTensor
+from headrace.values import arrays, dtypes
+from headrace.values.names import unsupported
+
+Arguments = tuple[Any, ...]
+Keywords = dict[str, Any]
+
+
+class RaggedShape:
+    """What `shape` gives for a ragged tensor: the size of each axis that is not ragged."""
+
+    def __init__(self, tensor: RaggedTensor, dtype: Any) -> None:
+        self._tensor, self._dtype = tensor, dtype
+
+    def __getitem__(self, axis: int) -> Tensor:
+        tensor = self._tensor
+        axis = _fixed_axis(axis, tensor)
+        if axis == 0:
+            return count_rows(tensor, self._dtype)
+        if axis > 1:
+            return ops.Shape.apply(tensor.values, out_type=self._dtype)[axis - 1]
+        if tensor.width is None:
+            raise ValueError("a ragged axis has no one size: see row_lengths and bounding_shape")
+        return to_tensor(tensor.width, self._dtype)
+
+
+def _fixed_axis(axis: Any, tensor: RaggedTensor, added: int = 0) -> int:
+    known = to_tensor(axis, scope=EAGER).known
+    if known is None or tensor.shape.rank is None:
+        raise ValueError("with a ragged tensor, the axis and the rank must be known in advance")
+    return axis_in(known, tensor.shape.rank + added)
+
+
+def _with_new_axis(tensor: Any, axis: int) -> Any:
+    return tensor[(*[slice(None)] * axis, None)]
+
+
+def _each_item(op: Any, arguments: Arguments, keywords: Keywords) -> Any:
+    ragged, *settings = arguments
+    if not isinstance(ragged, RaggedTensor):
+        raise TypeError(f"only the first input of {op.op_type} may be ragged")
+    results = op.apply(ragged.values, *settings, **keywords)
+    if isinstance(results, list):
+        return [ragged.with_values(result) for result in results]
+    return ragged.with_values(results)
+
+
+def _broadcast(op: Any, arguments: Arguments, keywords: Keywords) -> Any:
+    return elementwise(lambda *operands: op.apply(*operands, **keywords), arguments)
+
+
+def _broadcast_list(op: Any, arguments: Arguments, keywords: Keywords) -> Any:
+    return elementwise(lambda *operands: op.apply(operands, **keywords), arguments[0])
+
+
+def _shape(op: Any, arguments: Arguments, keywords: Keywords) -> RaggedShape:
+    return RaggedShape(arguments[0], keywords.get("out_type") or dtypes.int32)
+
+
+def _size(op: Any, arguments: Arguments, keywords: Keywords) -> Tensor:
+    return op.apply(arguments[0].values, **keywords)
+
+
+def _rank(op: Any, arguments: Arguments, keywords: Keywords) -> Tensor:
+    return _size(op, arguments, keywords) + 1
+
+
+def _expand_dims(op: Any, arguments: Arguments, keywords: Keywords) -> Any:
+    ragged, axis = arguments
+    return _with_new_axis(ragged, _fixed_axis(axis, ragged, added=1))
+
+
+def _gather(op: Any, arguments: Arguments, keywords: Keywords) -> Any:
+    params, indices, axis = arguments
+    if keywords.get("batch_dims") or axis != 0:
+        raise unsupported("gather", "axis or batch_dims with ragged tensors")
+    if isinstance(indices, RaggedTensor):
+        return indices.with_values(op.apply(params, indices.values, 0))
+    indices = to_tensor(indices)
+    if indices.shape.rank == 0:
+        return gathered(params, indices[None]).values
+    if indices.shape.rank == 1:
+        return gathered(params, indices)
+    return op.apply(params, RaggedTensor.from_tensor(indices), 0)
+
+
+def _concat(op: Any, arguments: Arguments, keywords: Keywords) -> RaggedTensor:
+    given, axis = arguments
+    leader = next(part for part in given if isinstance(part, RaggedTensor))
+    parts = [
+        part
+        if isinstance(part, RaggedTensor)
+        else RaggedTensor.from_tensor(to_preferred(part, leader.dtype))
+        for part in given
+    ]
+    parts = [part.with_row_splits_dtype(leader.lengths.dtype) for part in parts]
+    values, lengths = [part.values for part in parts], [part.lengths for part in parts]
+    axis = _fixed_axis(axis, leader)
+    if axis > 1:
+        return RaggedTensor(op.apply(values, axis - 1), common_lengths(parts), leader.width)
+    joined = RaggedTensor(op.apply(values, 0), op.apply(lengths, 0))
+    if axis == 0:
+        return joined
+    totals = ops.AddN.apply(lengths)
+    rows = ops.Reshape.apply(ops.Range.apply(0, joined.nrows(), 1), [len(parts), leader.nrows()])
+    in_turn = ops.Reshape.apply(ops.Transpose.apply(rows, [1, 0]), [-1])
+    return RaggedTensor(gathered(joined, in_turn).values, totals)
+
+
+def _stack(op: Any, arguments: Arguments, keywords: Keywords) -> RaggedTensor:
+    (parts,) = arguments
+    leader = next(part for part in parts if isinstance(part, RaggedTensor))
+    axis = _fixed_axis(keywords.get("axis", 0), leader, added=1)
+    return ops.ConcatV2.apply([ops.ExpandDims.apply(part, axis) for part in parts], axis)
+
+
+def _reduce(op: Any, arguments: Arguments, keywords: Keywords) -> Any:
+    ragged, axis = arguments
+    if op is ops.Mean:
+        ones = ops.Fill.apply(ops.Shape.apply(ragged.flat_values), np.ones((), ragged.dtype.numpy))
+        sums = ops.Sum.apply(ragged, axis, **keywords)
+        return sums / ops.Sum.apply(ragged.with_flat_values(ones), axis, **keywords)
+    settings = {key: value for key, value in keywords.items() if key != "keep_dims"}
+    if axis is None:
+        flat, axes = ragged.flat_values, list(range(len(ragged.shape)))
+        result = op.apply(flat, list(range(len(flat.shape)))[::-1], **settings)
+    else:
+        named = axis if isinstance(axis, list | tuple) else [axis]
+        result, axes = ragged, sorted(_fixed_axis(each, ragged) for each in named)
+        for each in reversed(axes):
+            result = _reduce_axis(op, result, each, settings)
+    for each in axes if keywords.get("keep_dims") else ():
+        result = _with_new_axis(result, each)
+    return result
+
+
+def _reduce_axis(op: Any, tensor: Any, axis: int, settings: Keywords) -> Any:
+    if not isinstance(tensor, RaggedTensor):
+        return op.apply(tensor, axis, **settings)
+    if axis > 1:
+        return tensor.with_values(_reduce_axis(op, tensor.values, axis - 1, settings))
+    joins_vectors = axis == 1 and tensor.shape.rank == 2
+    if tensor.ragged_rank > 1 or (op is ops.ReduceJoin and not joins_vectors):
+        raise unsupported(op.op_type, "an outer axis of this ragged tensor", "Use to_tensor first.")
+    attributes = {key: value for key, value in settings.items() if key != "name"}
+    of_nothing = op(EAGER, arrays.zeros([0], tensor.dtype), 0, **attributes)
+    if axis == 0:
+        result = op.apply(tensor.to_tensor(of_nothing.output), 0, **settings)
+    else:
+        result = ReduceRows.apply(tensor.values, tensor.lengths, of_nothing, name=settings["name"])
+    # In TensorFlow an empty row's extreme is the last finite value, and not infinity.
+    if op is ops.Max:
+        return ops.Maximum.apply(result, tensor.dtype.min)
+    return ops.Minimum.apply(result, tensor.dtype.max) if op is ops.Min else result
+
+
+_REDUCTIONS = (ops.Sum, ops.Mean, ops.Prod, ops.Max, ops.Min, ops.All, ops.Any, ops.ReduceJoin)
+
+_HANDLERS: dict[Any, Callable[[Any, Arguments, Keywords], Any]] = {
+    **dict.fromkeys(_REDUCTIONS, _reduce),
+    ops.AddN: _broadcast_list,
+    ops.ConcatV2: _concat,
+    ops.DecodeRaw: _each_item,
+    ops.ExpandDims: _expand_dims,
+    ops.GatherV2: _gather,
+    ops.Identity: _each_item,
+    ops.Pack: _stack,
+    ops.Rank: _rank,
+    ops.Shape: _shape,
+    ops.Size: _size,
+    ops.StringJoin: _broadcast_list,
+    Elementwise: _broadcast,
+    PerItem: _each_item,
+}
+
+
+def handler_for(op: type) -> Callable[[Any, Arguments, Keywords], Any] | None:
+    """The handler of the op, or else of its family."""
+    return next((_HANDLERS[base] for base in op.__mro__ if base in _HANDLERS), None)
