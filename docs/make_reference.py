@@ -34,6 +34,11 @@ def names_in(owner):
     ]
 
 
+def own_v1_names():
+    v1 = tf.compat.v1
+    return [name for name in names_in(v1) if name in MOVED or name in vars(v1)]
+
+
 def section(title, names, remark=""):
     listed = ", ".join(f"`{name}`" for name in sorted(set(names), key=lambda n: (n.lower(), n)))
     return "\n\n".join(filter(None, [f"## {title}", remark, textwrap.fill(listed, 100)])) + "\n"
@@ -48,7 +53,7 @@ def page():
     for kind in (tf.data.Dataset, tf.SparseTensor, tf.RaggedTensor, tf.TensorArray):
         sections.append(section(f"Members of `{kind.__name__}`", names_in(kind)))
     v1_remark = "All the names above are here too. These are added, or take other arguments."
-    sections.append(section("`tf.compat.v1`", [*names_in(module("compat.v1")), *MOVED], v1_remark))
+    sections.append(section("`tf.compat.v1`", own_v1_names(), v1_remark))
     sections += [
         section(f"`tf.compat.v1.{name}`", names_in(module(f"compat.v1.{name}")))
         for name in V1_NAMESPACES

@@ -1,6 +1,6 @@
 """Settings for the whole process. Assign to one to change it: `hr.limits.threads = 4`."""
 
-import os
+import os as _os
 
 max_record_bytes: int = 1 << 30
 """The largest record, line or inflated element. A larger one is a `ResourceExhaustedError`."""
@@ -17,9 +17,9 @@ threads: int | None = None
 
 def thread_count() -> int:
     """The number of threads in force."""
-    chosen = threads or int(os.environ.get("HEADRACE_THREADS") or 0)
+    chosen = threads or int(_os.environ.get("HEADRACE_THREADS") or 0)
     if chosen:
         return max(chosen, 1)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    if hasattr(_os, "sched_getaffinity"):
+        return len(_os.sched_getaffinity(0))
+    return _os.cpu_count() or 1

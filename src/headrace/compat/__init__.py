@@ -46,7 +46,11 @@ def dimension_value(dimension: Any) -> int | None:
     return getattr(dimension, "value", dimension)
 
 
-def __getattr__(name: str) -> ModuleType:
+def __dir__() -> list[str]:
+    return [*__all__, "v1", "v2"]
+
+
+def __getattr__(name: str) -> Any:
     if name not in ("v1", "v2"):
         raise missing_name(__name__, name)
     return import_module(f"{__name__}.{name}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -42,13 +42,16 @@ from headrace.data.stages.zip import Enumerate, Zip
 from headrace.graph.conversion import to_tensor
 from headrace.graph.graph import executing_eagerly
 from headrace.graph.tensor import Tensor
+from headrace.typing import DTypeLike, TensorLike
 from headrace.values import dtypes, nest
 from headrace.values.names import missing_name, unsupported
 
 
 class _NamesWhatIsMissing(type):
-    def __getattr__(cls, name: str) -> Any:
-        raise missing_name("Dataset", name)
+    if not TYPE_CHECKING:  # A type checker that saw this would let every misspelt name pass.
+
+        def __getattr__(cls, name: str) -> Any:
+            raise missing_name("Dataset", name)
 
 
 class Dataset(Described, metaclass=_NamesWhatIsMissing):
@@ -65,8 +68,10 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
         if not cls.__module__.startswith("headrace."):
             raise unsupported("data", "subclassing Dataset", "Use a function that returns one.")
 
-    def __getattr__(self, name: str) -> Any:
-        raise missing_name("Dataset", name)
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            raise missing_name("Dataset", name)
 
     # Sources
 
@@ -85,7 +90,7 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
         generator: Callable[..., Any],
         output_types: Any = None,
         output_shapes: Any = None,
-        args: Any = None,
+        args: Sequence[TensorLike] | None = None,
         output_signature: Any = None,
         name: str | None = None,
     ) -> Dataset:
@@ -94,7 +99,9 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
         return Dataset(Generator(generator, () if args is None else args, layout))
 
     @staticmethod
-    def range(*args: Any, output_type: Any = dtypes.int64, name: str | None = None) -> Dataset:
+    def range(
+        *args: TensorLike, output_type: DTypeLike = dtypes.int64, name: str | None = None
+    ) -> Dataset:
         """The numbers that Python's `range` gives for these arguments."""
         if not 1 <= len(args) <= 3:
             raise ValueError(f"range takes 1 to 3 arguments, not {len(args)}")
@@ -103,7 +110,10 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
 
     @staticmethod
     def list_files(
-        file_pattern: Any, shuffle: bool | None = None, seed: Any = None, name: str | None = None
+        file_pattern: TensorLike | os.PathLike[str],
+        shuffle: bool | None = None,
+        seed: TensorLike | None = None,
+        name: str | None = None,
     ) -> Dataset:
         """The names that match one or more patterns: shuffled, or with `shuffle=False`, sorted."""
         names = Dataset(FileNames(file_pattern))
@@ -122,8 +132,8 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
     @staticmethod
     def sample_from_datasets(
         datasets: Sequence[Dataset],
-        weights: Any = None,
-        seed: Any = None,
+        weights: TensorLike | Dataset | None = None,
+        seed: TensorLike | None = None,
         stop_on_empty_dataset: bool = False,
         rerandomize_each_iteration: bool | None = None,
     ) -> Dataset:
@@ -139,7 +149,7 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
     def map(
         self,
         map_func: Callable[..., Any],
-        num_parallel_calls: Any = None,
+        num_parallel_calls: TensorLike | None = None,
         deterministic: bool | None = None,
         synchronous: bool | None = None,
         use_unbounded_threadpool: bool = False,
@@ -159,9 +169,9 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
     def interleave(
         self,
         map_func: Callable[..., Dataset],
-        cycle_length: Any = None,
-        block_length: Any = None,
-        num_parallel_calls: Any = None,
+        cycle_length: TensorLike | None = None,
+        block_length: TensorLike | None = None,
+        num_parallel_calls: TensorLike | None = None,
         deterministic: bool | None = None,
         name: str | None = None,
     ) -> Dataset:
@@ -179,9 +189,9 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
 
     def batch(
         self,
-        batch_size: Any,
-        drop_remainder: Any = False,
-        num_parallel_calls: Any = None,
+        batch_size: TensorLike,
+        drop_remainder: TensorLike = False,
+        num_parallel_calls: TensorLike | None = None,
         deterministic: bool | None = None,
         name: str | None = None,
     ) -> Dataset:
@@ -191,10 +201,10 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
 
     def padded_batch(
         self,
-        batch_size: Any,
+        batch_size: TensorLike,
         padded_shapes: Any = None,
         padding_values: Any = None,
-        drop_remainder: Any = False,
+        drop_remainder: TensorLike = False,
         name: str | None = None,
     ) -> Dataset:
         """Batches of elements padded to `padded_shapes`, or where that is None, to the largest."""
@@ -203,9 +213,9 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
 
     def ragged_batch(
         self,
-        batch_size: Any,
-        drop_remainder: Any = False,
-        row_splits_dtype: Any = dtypes.int64,
+        batch_size: TensorLike,
+        drop_remainder: TensorLike = False,
+        row_splits_dtype: DTypeLike = dtypes.int64,
         name: str | None = None,
     ) -> Dataset:
         """Batches in which each tensor whose static shape has an unknown size is ragged."""
@@ -242,8 +252,8 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
 
     def shuffle(
         self,
-        buffer_size: Any,
-        seed: Any = None,
+        buffer_size: TensorLike,
+        seed: TensorLike | None = None,
         reshuffle_each_iteration: bool | None = True,
         name: str | None = None,
     ) -> Dataset:
@@ -251,19 +261,19 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
         reshuffle = reshuffle_each_iteration is None or bool(reshuffle_each_iteration)
         return Dataset(Shuffle(self.stage, buffer_size, seed, reshuffle))
 
-    def repeat(self, count: Any = None, name: str | None = None) -> Dataset:
+    def repeat(self, count: TensorLike | None = None, name: str | None = None) -> Dataset:
         """`count` passes over the elements, or with None or -1, no end of them."""
         return Dataset(Repeat(self.stage, count))
 
-    def take(self, count: Any, name: str | None = None) -> Dataset:
+    def take(self, count: TensorLike, name: str | None = None) -> Dataset:
         """The first `count` elements, or with -1, all."""
         return Dataset(Take(self.stage, count))
 
-    def skip(self, count: Any, name: str | None = None) -> Dataset:
+    def skip(self, count: TensorLike, name: str | None = None) -> Dataset:
         """All but the first `count` elements, or with -1, none."""
         return Dataset(Skip(self.stage, count))
 
-    def shard(self, num_shards: Any, index: Any, name: str | None = None) -> Dataset:
+    def shard(self, num_shards: TensorLike, index: TensorLike, name: str | None = None) -> Dataset:
         """The elements whose position is `index` modulo `num_shards`."""
         return Dataset(Shard(self.stage, num_shards, index))
 
@@ -271,7 +281,7 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
         """These elements, and then those of the other dataset."""
         return Dataset(Concatenate(self.stage, _stage_of(dataset)))
 
-    def enumerate(self, start: Any = 0, name: str | None = None) -> Dataset:
+    def enumerate(self, start: TensorLike = 0, name: str | None = None) -> Dataset:
         """Pairs of a position, counted from `start`, and an element."""
         return Dataset(Enumerate(self.stage, start))
 
@@ -281,13 +291,13 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
 
     # How it runs
 
-    def cache(self, filename: Any = "", name: str | None = None) -> Dataset:
+    def cache(self, filename: TensorLike = "", name: str | None = None) -> Dataset:
         """The same elements, kept in memory once a pass has reached the end."""
         if filename:
             raise unsupported("cache", "a file name", "Call cache() to keep elements in memory.")
         return Dataset(Cache(self.stage))
 
-    def prefetch(self, buffer_size: Any, name: str | None = None) -> Dataset:
+    def prefetch(self, buffer_size: TensorLike, name: str | None = None) -> Dataset:
         """The same elements, made on a thread that keeps at least `buffer_size` of them ready."""
         return Dataset(Prefetch(self.stage, buffer_size))
 

@@ -19,8 +19,10 @@ from headrace.data.stages.options import (
     OptimizationOptions,
     ThreadingOptions,
 )
-from headrace.io.parsing import parse_example
-from headrace.values.names import missing_names
+from headrace.graph.tensor import Tensor
+from headrace.io.parsing import Features, parse_example
+from headrace.typing import TensorLike
+from headrace.values.names import offer
 
 __all__ = [
     "AUTOTUNE",
@@ -44,7 +46,6 @@ __all__ = [
     "shuffle_and_repeat",
     "unbatch",
 ]
-__getattr__ = missing_names(__name__)
 
 Transformation = Callable[[Dataset], Dataset]
 
@@ -61,22 +62,32 @@ class AutoShardPolicy(enum.IntEnum):
     HINT = 3
 
 
-def _later(method: str) -> Callable[..., Transformation]:
-    def transformation(*args: Any, **keywords: Any) -> Transformation:
-        return methodcaller(method, *args, **keywords)
-
-    transformation.__doc__ = f"`Dataset.{method}` with these arguments, for `apply`."
-    return transformation
+def bucket_by_sequence_length(*args: Any, **keywords: Any) -> Transformation:
+    """`Dataset.bucket_by_sequence_length` with these arguments, for `apply`."""
+    return methodcaller("bucket_by_sequence_length", *args, **keywords)
 
 
-bucket_by_sequence_length = _later("bucket_by_sequence_length")
-dense_to_ragged_batch = _later("ragged_batch")
-enumerate_dataset = _later("enumerate")
-ignore_errors = _later("ignore_errors")
-unbatch = _later("unbatch")
+def dense_to_ragged_batch(*args: Any, **keywords: Any) -> Transformation:
+    """`Dataset.ragged_batch` with these arguments, for `apply`."""
+    return methodcaller("ragged_batch", *args, **keywords)
 
 
-def cardinality(dataset: Dataset) -> Any:
+def enumerate_dataset(start: TensorLike = 0, name: str | None = None) -> Transformation:
+    """`Dataset.enumerate`, for `apply`."""
+    return methodcaller("enumerate", start, name)
+
+
+def ignore_errors(log_warning: bool = False, name: str | None = None) -> Transformation:
+    """`Dataset.ignore_errors`, for `apply`."""
+    return methodcaller("ignore_errors", log_warning, name)
+
+
+def unbatch(name: str | None = None) -> Transformation:
+    """`Dataset.unbatch`, for `apply`."""
+    return methodcaller("unbatch", name)
+
+
+def cardinality(dataset: Dataset) -> Tensor:
     """`dataset.cardinality()`."""
     return dataset.cardinality()
 
@@ -87,18 +98,18 @@ def get_single_element(dataset: Dataset) -> Any:
 
 
 def parse_example_dataset(
-    features: Any, num_parallel_calls: Any = 1, deterministic: bool | None = None
+    features: Features, num_parallel_calls: TensorLike = 1, deterministic: bool | None = None
 ) -> Transformation:
     """`io.parse_example` on each batch of records, for `apply`."""
-    return lambda dataset: dataset.map(lambda batch: parse_example(batch, features, None, None))
+    return lambda dataset: dataset.map(lambda batch: parse_example(batch, features))
 
 
 def map_and_batch(
     map_func: Callable[..., Any],
-    batch_size: Any,
-    num_parallel_batches: Any = None,
-    drop_remainder: Any = False,
-    num_parallel_calls: Any = None,
+    batch_size: TensorLike,
+    num_parallel_batches: TensorLike | None = None,
+    drop_remainder: TensorLike = False,
+    num_parallel_calls: TensorLike | None = None,
 ) -> Transformation:
     """`map` and then `batch`, for `apply`."""
     return lambda dataset: dataset.map(map_func).batch(batch_size, drop_remainder)
@@ -106,16 +117,21 @@ def map_and_batch(
 
 def parallel_interleave(
     map_func: Callable[..., Dataset],
-    cycle_length: Any,
-    block_length: Any = 1,
+    cycle_length: TensorLike,
+    block_length: TensorLike = 1,
     sloppy: bool = False,
-    buffer_output_elements: Any = None,
-    prefetch_input_elements: Any = None,
+    buffer_output_elements: TensorLike | None = None,
+    prefetch_input_elements: TensorLike | None = None,
 ) -> Transformation:
     """`interleave`, for `apply`. The arguments after `block_length` are only hints."""
     return lambda dataset: dataset.interleave(map_func, cycle_length, block_length, AUTOTUNE)
 
 
-def shuffle_and_repeat(buffer_size: Any, count: Any = None, seed: Any = None) -> Transformation:
+def shuffle_and_repeat(
+    buffer_size: TensorLike, count: TensorLike | None = None, seed: TensorLike | None = None
+) -> Transformation:
     """`shuffle` and then `repeat`, for `apply`."""
     return lambda dataset: dataset.shuffle(buffer_size, seed).repeat(count)
+
+
+offer(__name__)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable
-from typing import Any, SupportsIndex
+from typing import SupportsIndex
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from headrace.data.engine.stage import UNKNOWN
 from headrace.data.stages.indexed import RecordsAt
 from headrace.records.files import AnyPath
 from headrace.records.indexed_files import IndexedFiles
+from headrace.typing import TensorLike
 
 
 class IndexedRecords:
@@ -43,7 +44,7 @@ class IndexedRecords:
             raise IndexError(f"there is no record {number} among {count}")
         return number % count
 
-    def shuffled(self, seed: Any = None) -> Dataset:
+    def shuffled(self, seed: TensorLike | None = None) -> Dataset:
         """All the records in a fully random order, which is new for each pass."""
         order = Dataset.range(len(self)).shuffle(UNKNOWN, seed)
         return Dataset(RecordsAt(order.stage, self._files))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,14 +11,15 @@ from headrace import ops, records
 from headrace.data.dataset import Dataset
 from headrace.data.stages.files import Files
 from headrace.graph.conversion import to_preferred
+from headrace.typing import TensorLike
 from headrace.values import dtypes
 
 
 class _FileDataset(Dataset):
     def __init__(
         self,
-        filenames: Any,
-        num_parallel_reads: Any,
+        filenames: TensorLike | os.PathLike[str] | Dataset,
+        num_parallel_reads: TensorLike | None,
         make_format: Callable[..., records.Format],
         **options: Any,
     ) -> None:
@@ -45,10 +47,10 @@ class TFRecordDataset(_FileDataset):
 
     def __init__(
         self,
-        filenames: Any,
-        compression_type: Any = None,
-        buffer_size: Any = None,
-        num_parallel_reads: Any = None,
+        filenames: TensorLike | os.PathLike[str] | Dataset,
+        compression_type: TensorLike | None = None,
+        buffer_size: TensorLike | None = None,
+        num_parallel_reads: TensorLike | None = None,
         name: str | None = None,
     ) -> None:
         super().__init__(
@@ -65,10 +67,10 @@ class TextLineDataset(_FileDataset):
 
     def __init__(
         self,
-        filenames: Any,
-        compression_type: Any = None,
-        buffer_size: Any = None,
-        num_parallel_reads: Any = None,
+        filenames: TensorLike | os.PathLike[str] | Dataset,
+        compression_type: TensorLike | None = None,
+        buffer_size: TensorLike | None = None,
+        num_parallel_reads: TensorLike | None = None,
         name: str | None = None,
         *,
         encoding: str | None = None,
@@ -82,13 +84,13 @@ class FixedLengthRecordDataset(_FileDataset):
 
     def __init__(
         self,
-        filenames: Any,
-        record_bytes: Any,
-        header_bytes: Any = None,
-        footer_bytes: Any = None,
-        buffer_size: Any = None,
-        compression_type: Any = None,
-        num_parallel_reads: Any = None,
+        filenames: TensorLike | os.PathLike[str] | Dataset,
+        record_bytes: TensorLike,
+        header_bytes: TensorLike | None = None,
+        footer_bytes: TensorLike | None = None,
+        buffer_size: TensorLike | None = None,
+        compression_type: TensorLike | None = None,
+        num_parallel_reads: TensorLike | None = None,
         name: str | None = None,
     ) -> None:
         super().__init__(

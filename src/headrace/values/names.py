@@ -24,32 +24,33 @@ def missing_names(owner: str) -> Callable[[str], NoReturn]:
     return refuse
 
 
-def names_from(module: ModuleType, owner: str) -> Callable[[str], Any]:
-    """A module's `__getattr__`, which falls back to the public names of another module."""
+def offer(module_name: str, *namespaces: str) -> None:
+    """Make a module's `__all__`, or else the names that it re-exports, its whole public face.
 
-    def find(name: str) -> Any:
-        if name.startswith("_") or not hasattr(module, name):
-            raise missing_name(owner, name)
-        return getattr(module, name)
-
-    return find
-
-
-def offer(module_name: str, *namespaces: str, otherwise: str | None = None) -> None:
-    """Make the names that a module has imported its whole public face. Call it last.
-
-    Of the submodules, only `namespaces` are listed. Any other name is looked up in the module
-    `otherwise`, or refused. Type checkers do not see that hook, so they report misspelt names.
+    Of its submodules, only `namespaces` are listed. Any other name is refused by a hook that type
+    checkers do not see, so that they report misspelt names. Call it last.
     """
     members = vars(sys.modules[module_name])
-    listed = [
+    listed = members.get("__all__") or [
         name
         for name, value in members.items()
         if name in namespaces or not (name.startswith("_") or isinstance(value, ModuleType))
     ]
     members.update(__all__=listed, __dir__=lambda: listed, __getattr__=missing_names(module_name))
-    if otherwise is not None:
-        members["__getattr__"] = names_from(importlib.import_module(otherwise), module_name)
+
+
+def offer_over(base_name: str, module_name: str, *namespaces: str) -> Callable[[str], Any]:
+    """`offer`, for a module that has all the names of another too. Gives its `__getattr__`."""
+    offer(module_name, *namespaces)
+    base, members = importlib.import_module(base_name), vars(sys.modules[module_name])
+    members["__dir__"] = lambda: {*members["__all__"], *dir(base)}
+
+    def find(name: str) -> Any:
+        if (name.startswith("_") and name != "__version__") or not hasattr(base, name):
+            raise missing_name(module_name, name)
+        return getattr(base, name)
+
+    return find
 
 
 def unsupported(function: str, argument: str, advice: str = "") -> NotImplementedError:

@@ -6,6 +6,7 @@ A name that is not defined here is the one of `headrace`, or of a namespace that
 from functools import reduce as _reduce
 from importlib import import_module as _import_module
 from importlib.util import find_spec as _find_spec
+from pkgutil import iter_modules as _iter_modules
 from typing import Any as _Any
 
 import headrace as _headrace
@@ -30,6 +31,16 @@ from headrace.values.names import missing_name as _missing_name
 
 disable_v2_behavior = disable_eager_execution
 enable_v2_behavior = enable_eager_execution
+
+
+# Modules that only hold the names above, and are no namespaces of TensorFlow's.
+_UNLISTED = {"arrays", "decoding", "graphs", "moved", "parsing", "readers", "sparse_tensors"}
+
+
+def __dir__() -> list[str]:
+    modules = (module.name for module in _iter_modules(__path__))
+    names = {*globals(), *modules, *_MOVED, *dir(_headrace)} - _UNLISTED
+    return [name for name in names if not name.startswith("_")]
 
 
 def __getattr__(name: str) -> _Any:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from headrace import data
-from headrace.values.names import names_from
+from headrace.values.names import offer_over
 
 __all__ = [
     "get_output_shapes",
@@ -11,7 +11,6 @@ __all__ = [
     "make_initializable_iterator",
     "make_one_shot_iterator",
 ]
-__getattr__ = names_from(data, __name__)
 
 
 def make_initializable_iterator(dataset: data.Dataset) -> Any:
@@ -32,3 +31,6 @@ def get_output_shapes(dataset_or_iterator: data.Dataset | data.Iterator) -> Any:
 def get_output_types(dataset_or_iterator: data.Dataset | data.Iterator) -> Any:
     """The dtypes of an element, in its structure."""
     return dataset_or_iterator.output_types
+
+
+__getattr__ = offer_over("headrace.data", __name__)

@@ -8,7 +8,7 @@ from headrace import debugging
 from headrace.debugging.assertions import Message
 from headrace.graph.node import Operation
 from headrace.typing import TensorLike
-from headrace.values.names import names_from
+from headrace.values.names import offer_over
 
 __all__ = [
     "assert_equal",
@@ -24,7 +24,6 @@ __all__ = [
     "assert_rank",
     "assert_rank_at_least",
 ]
-__getattr__ = names_from(debugging, __name__)
 
 
 def _shown(data: Iterable[TensorLike] | None, message: Message) -> Message:
@@ -169,3 +168,6 @@ def assert_rank_at_least(
 ) -> Operation | None:
     """Raise unless `x` has at least rank `rank`: ValueError if the shape is static."""
     return debugging.assert_rank_at_least(x, rank, _shown(data, message), name)
+
+
+__getattr__ = offer_over("headrace.debugging", __name__)

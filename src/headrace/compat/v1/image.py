@@ -10,7 +10,7 @@ from headrace.graph import static
 from headrace.graph.tensor import Tensor
 from headrace.image.resizing import fitted, images_and_size, plain_resizer
 from headrace.typing import TensorLike
-from headrace.values.names import names_from
+from headrace.values.names import offer_over
 
 __all__ = [
     "ResizeMethod",
@@ -24,7 +24,6 @@ __all__ = [
     "resize_nearest_neighbor",
     "transpose_image",
 ]
-__getattr__ = names_from(image, __name__)
 
 
 class ResizeMethod:
@@ -114,3 +113,6 @@ def resize_area(
 resize_images = resize
 resize_image_with_crop_or_pad = image.resize_with_crop_or_pad
 transpose_image = image.transpose
+
+
+__getattr__ = offer_over("headrace.image", __name__)

@@ -2,7 +2,7 @@
 
 from logging import DEBUG, ERROR, FATAL, INFO, WARN, getLogger
 
-from headrace.values.names import missing_names
+from headrace.values.names import offer
 
 __all__ = [
     "DEBUG",
@@ -17,7 +17,6 @@ __all__ = [
     "warn",
     "warning",
 ]
-__getattr__ = missing_names(__name__)
 
 _logger = getLogger("headrace")
 
@@ -26,3 +25,6 @@ error = _logger.error
 info = _logger.info
 set_verbosity = _logger.setLevel
 warn = warning = _logger.warning
+
+
+offer(__name__)

@@ -11,7 +11,7 @@ from headrace.graph.tensor import Tensor
 from headrace.math.reductions import reduce
 from headrace.typing import DTypeLike, TensorLike
 from headrace.values import dtypes
-from headrace.values.names import either, names_from
+from headrace.values.names import either, offer_over
 
 __all__ = [
     "argmax",
@@ -26,7 +26,6 @@ __all__ = [
     "reduce_prod",
     "reduce_sum",
 ]
-__getattr__ = names_from(math, __name__)
 
 
 def _reduce(
@@ -182,3 +181,6 @@ def softmax(
 ) -> Tensor:
     """`exp(logits)`, scaled to sum to 1 along `axis`, which is the last unless given."""
     return math.softmax(logits, either(axis, dim, "axis", "dim"), name)
+
+
+__getattr__ = offer_over("headrace.math", __name__)

@@ -10,10 +10,9 @@ from headrace import limits, records
 from headrace.compat.v1.readers import stated_compression
 from headrace.io.writer import TFRecordCompressionType, TFRecordOptions, TFRecordWriter
 from headrace.records.files import AnyPath
-from headrace.values.names import missing_names
+from headrace.values.names import offer
 
 __all__ = ["TFRecordCompressionType", "TFRecordOptions", "TFRecordWriter", "tf_record_iterator"]
-__getattr__ = missing_names(__name__)
 
 _RECORDS_AT_ONCE = 1024
 
@@ -27,3 +26,6 @@ def _records_of(file: records.RecordFile) -> Iterator[bytes]:
     with file:
         while block := file.read(_RECORDS_AT_ONCE, limits.chunk_bytes):
             yield from block.records.to_bytes()
+
+
+offer(__name__)

@@ -8,10 +8,9 @@ from headrace import strings
 from headrace.ragged.tensor import RaggedTensor, as_ragged_or_dense
 from headrace.typing import DTypeLike, TensorLike
 from headrace.values import dtypes
-from headrace.values.names import either, names_from
+from headrace.values.names import either, offer_over
 
 __all__ = ["length", "reduce_join", "split", "substr", "to_number"]
-__getattr__ = names_from(strings, __name__)
 
 
 def length(input: TensorLike, name: str | None = None, unit: str = "BYTE") -> Any:
@@ -70,3 +69,6 @@ def as_result_type(pieces: RaggedTensor, result_type: str) -> Any:
     if result_type not in ("SparseTensor", "RaggedTensor"):
         raise ValueError(f"result_type must be SparseTensor or RaggedTensor, not {result_type!r}")
     return pieces if result_type == "RaggedTensor" else pieces.to_sparse()
+
+
+__getattr__ = offer_over("headrace.strings", __name__)

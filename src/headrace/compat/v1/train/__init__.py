@@ -20,6 +20,6 @@ from headrace.compat.v1.train.queue_runner import (
     add_queue_runner as add_queue_runner,
     start_queue_runners as start_queue_runners,
 )
-from headrace.values.names import offer as _offer
+from headrace.values.names import offer_over as _offer_over
 
-_offer(__name__, "queue_runner", otherwise="headrace.train")
+__getattr__ = _offer_over("headrace.train", __name__, "queue_runner")

@@ -15,8 +15,12 @@ from headrace.graph.session import Session
 from headrace.queue.queues import QueueBase
 from headrace.train.coordinator import Coordinator
 from headrace.typing import TensorLike
+from headrace.values.names import offer
 
 _POLL_SECONDS = 0.1
+
+
+__all__ = ["QueueRunner", "add_queue_runner", "start_queue_runners"]
 
 
 class QueueRunner:
@@ -123,3 +127,6 @@ def start_queue_runners(
         for runner in session.graph.get_collection(collection)
         for thread in runner.create_threads(session, coord, daemon, start)
     ]
+
+
+offer(__name__)
