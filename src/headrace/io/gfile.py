@@ -11,7 +11,7 @@ from headrace import errors
 from headrace.records import files
 from headrace.records.files import AnyPath, exists, isdir, makedirs, remove, rmtree, stat
 from headrace.records.os_errors import translating
-from headrace.values.names import missing_names
+from headrace.values.names import offer
 
 __all__ = [
     "GFile",
@@ -29,7 +29,6 @@ __all__ = [
     "stat",
     "walk",
 ]
-__getattr__ = missing_names(__name__)
 
 _MODES = ("r", "w", "a", "r+", "w+", "a+")
 
@@ -203,3 +202,6 @@ class GFile:
         if self._access in ("w", "a"):
             raise errors.PermissionDeniedError(f"{self.name} is not open for reading")
         return self._using()
+
+
+offer(__name__)
