@@ -102,7 +102,7 @@ def test_session_gives_a_ragged_value():
         tf.transpose,
         tf.convert_to_tensor,
         lambda x: x + tf.constant([1, 2]),
-        lambda x: tf.abs(x.to_sparse()),
+        lambda x: tf.exp(x.to_sparse()),
     ],
 )
 def test_what_needs_a_dense_tensor_says_so(call):

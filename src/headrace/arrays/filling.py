@@ -45,4 +45,4 @@ def _filled_like(make: Any, input: Any, dtype: Any, name: str) -> Tensor:
         composite: Any = input
         return composite.with_values(_filled_like(make, composite.values, dtype, name))
     input = to_tensor(input)
-    return make(ops.Shape.apply(input), dtype or input.dtype, name)
+    return make(ops.Shape.apply(input, out_type=dtypes.int64), dtype or input.dtype, name)

@@ -22,7 +22,7 @@ from headrace.data.stages.concatenate import Concatenate
 from headrace.data.stages.filter import Filter
 from headrace.data.stages.flat_map import flat_map
 from headrace.data.stages.generator import Generator, signature_layout
-from headrace.data.stages.ignore_errors import IgnoreErrors
+from headrace.data.stages.ignore_errors import Allowance, IgnoreErrors
 from headrace.data.stages.interleave import Interleave
 from headrace.data.stages.list_files import FileNames
 from headrace.data.stages.map import Map
@@ -285,9 +285,19 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
         """Pairs of a position, counted from `start`, and an element."""
         return Dataset(Enumerate(self.stage, start))
 
-    def ignore_errors(self, log_warning: bool = False, name: str | None = None) -> Dataset:
-        """The elements that do not fail. A warning counts the rest; `log_warning` logs each."""
-        return Dataset(IgnoreErrors(self.stage, log_warning))
+    def ignore_errors(
+        self,
+        log_warning: bool = False,
+        name: str | None = None,
+        *,
+        max_errors: int | None = None,
+        max_share: float | None = None,
+    ) -> Dataset:
+        """The elements that do not fail. A warning counts the rest; `log_warning` logs each.
+
+        A pass that loses more than `max_errors`, or `max_share` of all, raises DataLossError.
+        """
+        return Dataset(IgnoreErrors(self.stage, log_warning, Allowance(max_errors, max_share)))
 
     # How it runs
 

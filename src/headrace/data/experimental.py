@@ -77,9 +77,17 @@ def enumerate_dataset(start: TensorLike = 0, name: str | None = None) -> Transfo
     return methodcaller("enumerate", start, name)
 
 
-def ignore_errors(log_warning: bool = False, name: str | None = None) -> Transformation:
+def ignore_errors(
+    log_warning: bool = False,
+    name: str | None = None,
+    *,
+    max_errors: int | None = None,
+    max_share: float | None = None,
+) -> Transformation:
     """`Dataset.ignore_errors`, for `apply`."""
-    return methodcaller("ignore_errors", log_warning, name)
+    return methodcaller(
+        "ignore_errors", log_warning, name, max_errors=max_errors, max_share=max_share
+    )
 
 
 def unbatch(name: str | None = None) -> Transformation:

@@ -50,7 +50,10 @@ def to_tensor(data: Any, dtype: DType | None = None, scope: Scope | None = None)
         raise TypeError(f"this takes a dense tensor, and not a {type(data).__name__}")
     scope = scope or Scope.ambient()
     if isinstance(data, TensorShape):
-        data, dtype = data.known(), dtype or dtypes.int32
+        data, dtype = (
+            data.known(),
+            dtype or (dtypes.int64 if literals.exceeds_int32(data.known()) else dtypes.int32),
+        )
     if (leader := first_tensor(data)) is not None:
         items = [
             to_tensor(item, leader.dtype, Scope()) if first_tensor(item) is None else item
@@ -69,6 +72,22 @@ def to_preferred(data: Any, dtype: DType | None, scope: Scope | None = None) -> 
         return to_tensor(data, None, scope)
 
 
+def to_hinted(data: Any, dtype: DType | None, scope: Scope | None = None) -> Tensor:
+    """`to_preferred`, which also casts the tensors within a list, as TensorFlow's hints do."""
+    leader = first_tensor(data) if isinstance(data, list | tuple) else None
+    if leader is not None and dtype is not None and leader.dtype.is_numeric and dtype.is_numeric:
+        data = _cast(data, dtype)
+    return to_preferred(data, dtype, scope)
+
+
+def to_int64(data: Any, scope: Scope) -> Tensor:
+    """Integers as an int64 tensor, also those in tensors. Other data keeps its dtype."""
+    leader = first_tensor(data)
+    if leader is not None and leader.dtype.is_integer:
+        data = _cast(data, dtypes.int64)
+    return to_preferred(data, dtypes.int64, scope)
+
+
 def to_matching(items: Sequence[Any]) -> list[Tensor]:
     """Tensors of which those made here take the dtype of the first tensor, or the first item."""
     leader = first_tensor(items)
@@ -85,7 +104,7 @@ def convert_to_tensor(
     """`value` as a tensor. `dtype` is required of the result, and `dtype_hint` only preferred."""
     scope = Scope.ambient(name)
     if dtype is None:
-        return to_preferred(value, dtypes.optional_dtype(dtype_hint), scope)
+        return to_hinted(value, dtypes.optional_dtype(dtype_hint), scope)
     dtype = dtypes.as_dtype(dtype)
     tensor = to_tensor(value if isinstance(value, Tensor) else _cast(value, dtype), dtype, scope)
     if tensor.dtype is not dtype:

@@ -12,14 +12,14 @@ from typing import Any, ClassVar, Self, TypeAlias
 import numpy as np
 
 from headrace import errors
-from headrace.graph.conversion import Input, first_tensor, to_preferred, to_tensor
+from headrace.graph.conversion import Input, first_tensor, to_int64, to_preferred, to_tensor
 from headrace.graph.graph import Graph, current_graph
 from headrace.graph.node import Node, Operation
 from headrace.graph.registry import find_op, register
 from headrace.graph.scope import EAGER, Scope
 from headrace.graph.signature import Attrs, In, Signature
 from headrace.graph.tensor import CompositeTensor, Tensor
-from headrace.values import arrays
+from headrace.values import arrays, dtypes, literals
 from headrace.values.arrays import Value
 from headrace.values.dtypes import DType
 from headrace.values.shapes import as_shape
@@ -28,6 +28,8 @@ Spec: TypeAlias = tuple[DType, Any]
 """An output's dtype, and its static shape in any form that TensorShape takes."""
 
 _LARGEST_FOLDED = 256
+# A user may keep an eager result for long, so it is cut loose from an input that is much larger.
+_SPARE_BYTES = 1024
 
 
 class Effect(enum.Flag):
@@ -119,7 +121,7 @@ class Op:
                 attr.check_choice(attr_name, getattr(self, attr_name))
             self._check_dtypes(declared)
             specs = as_list(self.infer(*inputs))
-        except (ValueError, TypeError) as error:
+        except (ValueError, TypeError, OverflowError) as error:
             mistake = TypeError if isinstance(error, TypeError) else ValueError
             # Eagerly, TensorFlow leaves all but the Python types of attributes to its kernels.
             in_kernel = graph is None and (well_typed or mistake is ValueError)
@@ -128,7 +130,9 @@ class Op:
         if graph is None:
             with np.errstate(all="ignore"):
                 values = self.run([tensor.known for tensor in inputs])
-            self._set_outputs([Tensor.of(value) for value in values])
+            self._set_outputs(
+                [Tensor.of(arrays.compacted(value, _SPARE_BYTES)) for value in values]
+            )
             return
         node = Operation(graph, name, self, inputs, list(dict.fromkeys(scope.control_inputs)))
         node.outputs = [
@@ -168,10 +172,19 @@ class Op:
         for _, declared, item in flat:
             if declared.group and (tensor := first_tensor(item)) is not None:
                 self.group_dtypes.setdefault(declared.group, tensor.dtype)
+        # An index or a size never wraps: it makes all of its group int64.
+        wide = {
+            declared.group or name
+            for name, declared, item in flat
+            if declared.prefer is dtypes.int32 and literals.exceeds_int32(item)
+        }
+        self.group_dtypes.update(dict.fromkeys(wide & self.group_dtypes.keys(), dtypes.int64))
         for name, declared, item in flat:
             place = scope.graph and Scope(scope.graph, f"{op_name}/", name, scope.control_inputs)
             if declared.only:
                 tensor = to_tensor(item, declared.only, place or EAGER)
+            elif (declared.group or name) in wide:
+                tensor = to_int64(item, place or EAGER)
             else:
                 wanted = self.group_dtypes.get(declared.group or "", declared.prefer)
                 tensor = to_preferred(item, wanted, place or EAGER)

@@ -20,9 +20,9 @@ from headrace.sparse.tensor import SparseTensor
 
 def padded(values: Tensor, counts: Tensor, padding: Any) -> Tensor:
     """The rows of each record, filled up to those of the longest."""
+    filler = ops.Reshape.apply(filler_for(values.dtype, padding), ())
     if counts.shape.rank == 0:
         return values
-    filler = ops.Reshape.apply(filler_for(values.dtype, padding), ())
     dense = RaggedToDense.apply(values, filler, -1, [_as_batch(counts)])
     if counts.shape.rank == 1:
         return dense

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from headrace import ops
+from headrace import errors, ops
 from headrace.graph.batching import Elementwise, PerItem
 from headrace.graph.conversion import to_preferred, to_tensor
+from headrace.graph.graph import executing_eagerly
 from headrace.graph.scope import EAGER
 from headrace.graph.tensor import Tensor
 from headrace.ops.arrays.common import axis_in
@@ -135,6 +136,10 @@ def _stack(op: Any, arguments: Arguments, keywords: Keywords) -> RaggedTensor:
 
 def _reduce(op: Any, arguments: Arguments, keywords: Keywords) -> Any:
     ragged, axis = arguments
+    allowed = next(iter(op.signature.inputs.values())).allowed
+    if allowed is not None and ragged.dtype not in allowed:
+        mistake = errors.InvalidArgumentError if executing_eagerly() else TypeError
+        raise mistake(f"{op.op_type} does not take a ragged tensor of {ragged.dtype.name}")
     if op is ops.Mean:
         ones = ops.Fill.apply(ops.Shape.apply(ragged.flat_values), np.ones((), ragged.dtype.numpy))
         sums = ops.Sum.apply(ragged, axis, **keywords)

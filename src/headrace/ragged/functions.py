@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -39,6 +40,15 @@ def constant(
         if len(items):
             result.shape[1:].assert_is_compatible_with(inner_shape)
         result = ops.Reshape.apply(result, [len(items), *inner_shape])
+    elif inner_shape is not None and (not result.shape.rank or result.shape[1:] != inner_shape):
+        # Without a ragged axis, TensorFlow takes `inner_shape` for the whole shape.
+        if result.shape.num_elements() != math.prod(inner_shape) or (
+            inner_shape and not _is_list(items)
+        ):
+            raise ValueError(
+                f"values of shape {result.shape} do not fit the inner_shape {inner_shape}"
+            )
+        result = ops.Reshape.apply(result, list(inner_shape))
     for lengths in reversed(levels):
         result = RaggedTensor(result, to_tensor(lengths, dtypes.as_dtype(row_splits_dtype)))
     return result

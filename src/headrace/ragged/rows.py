@@ -9,7 +9,7 @@ import numpy as np
 
 from headrace import ops
 from headrace.graph import static
-from headrace.graph.conversion import to_preferred, to_tensor
+from headrace.graph.conversion import to_hinted, to_tensor
 from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.ops import partitions, ragged_rows
 from headrace.ragged.value import RaggedTensorValue
@@ -235,7 +235,7 @@ def _partition(data: Any, values: Any, rank: int = 1) -> Tensor:
     """Lengths, splits or ids as a tensor, whose dtype is that of any inner level."""
     inner = values.lengths.dtype if isinstance(values, Rows) else None
     keeps_dtype = isinstance(data, np.ndarray) and data.dtype == np.int32
-    tensor = to_preferred(data, dtypes.int32 if keeps_dtype else inner or dtypes.int64)
+    tensor = to_hinted(data, dtypes.int32 if keeps_dtype else inner or dtypes.int64)
     if tensor.dtype not in dtypes.INDICES:
         raise ValueError(f"rows are described by int32 or int64, not by {tensor.dtype.name}")
     tensor.shape.assert_has_rank(rank)

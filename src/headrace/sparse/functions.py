@@ -67,6 +67,9 @@ def reshape(sp_input: Any, shape: TensorLike, name: str | None = None) -> Sparse
     """The same values in another shape, of which one size may be -1."""
     sparse = SparseTensor.from_value(sp_input)
     shape = ops.Cast.apply(to_preferred(shape, dtypes.int64), dtypes.int64)
+    sizes = sparse.shape.num_elements(), static.shape_in(shape).num_elements()
+    if None not in sizes and sizes[0] != sizes[1] and not shape.is_eager:
+        raise ValueError(f"a tensor of shape {sparse.shape} cannot have the shape {shape.known}")
     indices, dense_shape = SparseReshape.apply(sparse.indices, sparse.dense_shape, shape, name=name)
     reshaped = SparseTensor(indices, sparse.values, dense_shape)
     reshaped.set_shape(static.shape_in(shape))

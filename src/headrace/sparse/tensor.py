@@ -20,6 +20,23 @@ from headrace.values.columns import Column, Listed, Shared, from_values, row_ids
 from headrace.values.dtypes import DType
 from headrace.values.shapes import VECTOR, TensorShape, as_shape, of_rank
 
+# The ops that make 0 of 0, and so need only look at the stored values.
+_KEEPING_ZERO = {
+    "Abs",
+    "Asin",
+    "Asinh",
+    "Atan",
+    "Atanh",
+    "Erf",
+    "Neg",
+    "Sign",
+    "Sin",
+    "Sqrt",
+    "Square",
+    "Tan",
+    "Tanh",
+}
+
 
 class SparseTensorValue(NamedTuple):
     """A sparse tensor as NumPy arrays."""
@@ -90,6 +107,8 @@ class SparseTensor(CompositeTensor):
         return changed
 
     def _apply_op(self, op: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        if op.op_type in _KEEPING_ZERO:
+            return self.with_values(op.apply(self.values, **keywords))
         if op is ops.Rank:
             return ops.Size.apply(self.dense_shape, **keywords)
         if op not in (ops.Shape, ops.Size):

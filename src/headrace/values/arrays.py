@@ -75,11 +75,11 @@ def frozen(value: Value) -> Value:
     return view
 
 
-def compacted(value: Value) -> Value:
+def compacted(value: Value, spare_bytes: int = 65536) -> Value:
     """The value, copied if it would keep a buffer alive that is several times its size."""
     array = value.data if type(value) is Strings else value
     held = getattr(getattr(array, "base", None), "nbytes", array.nbytes)
-    return value.copy() if held > 4 * value.nbytes + 65536 else value
+    return value.copy() if held > 4 * value.nbytes + spare_bytes else value
 
 
 def is_frozen(data: Any) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 from headrace.values import dtypes
 from headrace.values.arrays import Handle, Value
 from headrace.values.dtypes import DType
+from headrace.values.shapes import TensorShape
 from headrace.values.strings import Strings
 
 _TEXT = (bytes, str, os.PathLike)
@@ -32,6 +33,15 @@ def to_value(data: Any, dtype: DType | None = None) -> Value:
             raise _mismatch(data, dtype)
         return _strings(data)
     return _numbers(data, dtype)
+
+
+def exceeds_int32(data: Any) -> bool:
+    """Whether Python or NumPy data holds an integer that int32 would wrap."""
+    if isinstance(data, int):
+        return not -(2**31) <= data < 2**31
+    if isinstance(data, np.ndarray | np.integer) and data.dtype.kind in "iu" and data.size:
+        return exceeds_int32([int(data.min()), int(data.max())])
+    return isinstance(data, list | tuple | TensorShape) and any(map(exceeds_int32, data))
 
 
 def _first_item(data: Any) -> Any:
@@ -80,6 +90,8 @@ def _numbers(data: Any, dtype: DType | None) -> Value:
         exact = np.array(data, object)
         array = exact.astype(np.uint64) if all(type(n) is int for n in exact.flat) else array
     found = dtypes.as_dtype(array.dtype)
+    if found is dtypes.uint64 and dtype in (None, dtypes.int64) and array.max() > dtypes.int64.max:
+        raise ValueError(f"{reprlib.repr(data)} is too large for int64")
     if dtype is None:
         return _cast(array, _default_dtype(data, array, found))
     if not dtype.is_numeric and dtype is not found:
@@ -91,10 +103,7 @@ def _numbers(data: Any, dtype: DType | None) -> Value:
 
 def _default_dtype(data: Any, array: np.ndarray, found: DType) -> DType:
     if found.is_integer:
-        if found is dtypes.uint64 and array.max() > dtypes.int64.max:
-            raise ValueError(f"{reprlib.repr(data)} is too large for int64")
-        fits = array.min() >= -(2**31) and array.max() < 2**31
-        return dtypes.int32 if fits else dtypes.int64
+        return dtypes.int64 if exceeds_int32(array) else dtypes.int32
     if found is dtypes.float64 and not isinstance(_first_item(data), np.float64):
         return dtypes.float32
     return found

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from headrace import errors
 from headrace.data.engine import origins
 from headrace.values import arrays, columns
 from headrace.values.arrays import Value
@@ -78,6 +79,9 @@ class Failure:
     __slots__ = ("error", "lost")
 
     def __init__(self, error: Exception, lost: int = 0) -> None:
+        if isinstance(error, errors.OutOfRangeError):  # A reader would take it for the end.
+            cause, error = error, errors.InvalidArgumentError(error.message)
+            error.__cause__ = cause.__cause__
         self.error = error
         self.lost = lost
         # The frames of a traceback would keep whole chunks alive, and the iterator's threads.

@@ -17,6 +17,9 @@ from headrace.graph.signature import Attr, In, Outs, anything
 from headrace.graph.specs import Layout, as_leaf
 from headrace.graph.tensor import Tensor
 from headrace.graph.tracing import Guess, Untraceable, is_tracing, try_trace
+from headrace.ragged.tensor import as_ragged_or_dense
+from headrace.ragged.value import RaggedTensorValue
+from headrace.sparse.tensor import SparseTensor, SparseTensorValue
 from headrace.values import arrays, nest
 from headrace.values.arrays import Value
 from headrace.values.names import unsupported
@@ -29,6 +32,10 @@ Body = Callable[[Any], Any]
 
 def element_of(data: Any, leaf: Callable[[Any], Any] = as_leaf) -> Any:
     """Data as a Dataset's element: dicts and tuples nest, and a list is one tensor."""
+    if isinstance(data, SparseTensorValue):
+        return leaf(SparseTensor.from_value(data))
+    if isinstance(data, RaggedTensorValue):
+        return leaf(as_ragged_or_dense(data))
     if isinstance(data, Mapping):
         return nest.rebuilt(data, [element_of(data[key], leaf) for key in sorted(data)])
     if isinstance(data, tuple):

@@ -19,6 +19,7 @@ from headrace.kernels import _gather
 from headrace.values import arrays, nest
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Listed, Stacked, Varying
+from headrace.values.strings import Strings
 
 # An element is a view of its column unless a user who keeps it would keep far more alive.
 _MOST_VIEWS = 16
@@ -95,7 +96,12 @@ def _arrays(column: Column) -> Iterator[Any]:
 
 
 def _tensors(column: Column) -> Iterator[Tensor]:
-    return map(Tensor.of, _values(column))
+    # Strings point into the records that they were parsed from, which a kept tensor must not hold.
+    return map(Tensor.of, _values(column.changed(_apart_if_strings)))
+
+
+def _apart_if_strings(value: Value) -> Value:
+    return arrays.compacted(value) if type(value) is Strings else value
 
 
 def element_maker(layout: Layout, numpy: bool) -> Callable[[Chunk], Iterator[Any]]:

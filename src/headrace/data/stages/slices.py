@@ -13,6 +13,14 @@ from headrace.values.arrays import Value
 from headrace.values.shapes import VECTOR
 
 
+def row_count(layout: Layout) -> int | None:
+    """The first size that all the tensors must share, where it is known."""
+    first_size = VECTOR
+    for spec, _ in layout.leaves:
+        first_size = first_size.merge_with(spec.shape[:1])
+    return first_size[0]
+
+
 def rows_of(layout: Layout, values: list[Value]) -> Chunk:
     """The rows of one element, as a chunk."""
     parts = [column for spec, at in layout.leaves for column in spec.unstack(values[at])]
@@ -60,10 +68,7 @@ class Slices(Tensors):
         if not self.whole.leaves:
             raise ValueError("from_tensor_slices needs at least one tensor")
         self.layout = self.whole.changed(lambda spec: spec.unbatched())
-        first_size = VECTOR
-        for spec, _ in self.whole.leaves:
-            first_size = first_size.merge_with(spec.shape[:1])
-        self._count = first_size[0]
+        self._count = row_count(self.whole)
 
     def cardinality(self) -> int:
         return UNKNOWN if self._count is None else self._count

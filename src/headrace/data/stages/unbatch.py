@@ -8,7 +8,7 @@ from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.stage import UNKNOWN, Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
-from headrace.data.stages.slices import rows_of
+from headrace.data.stages.slices import row_count, rows_of
 from headrace.graph.specs import Layout, TensorSpec
 from headrace.values.columns import Stacked
 
@@ -21,13 +21,13 @@ class Unbatch(Stage):
 
     def __init__(self, input: Stage) -> None:
         super().__init__(input.layout.changed(lambda spec: spec.unbatched()), input)
+        self._rows_in_each = row_count(input.layout)
 
     def cardinality(self) -> int:
         total = self.inputs[0].cardinality()
-        sizes = {spec.shape[0] for spec, _ in self.inputs[0].layout.leaves} - {None}
         if total < 0:
             return total
-        return total * (sizes.pop() or 0) if sizes else UNKNOWN
+        return UNKNOWN if self._rows_in_each is None else total * self._rows_in_each
 
     def open(self, context: Context, state: State) -> Cursor:
         return _Cursor(Feed.of(self.inputs[0], context, state), self.inputs[0].layout)

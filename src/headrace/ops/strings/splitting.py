@@ -41,6 +41,8 @@ class Splitter(Chunkwise, abstract=True):
     def compute_chunk(self, column: Column, *settings: Column) -> list[Column] | None:
         if (values := uniform_values(settings)) is None:
             return None
+        if any(value.ndim for value in values):
+            raise ValueError("the separator must be a scalar")
         strings = all_items(column)
         pieces, counts = self.split(strings.reshape(-1), *[value.item() for value in values])
         totals = row_sums(counts, splits_of(item_shapes(column).prod(axis=1)))

@@ -20,6 +20,13 @@ _ERRORS = ("strict", "replace", "ignore")
 _WIDER_FROM = (0x80, 0x800, 0x10000)
 
 
+def code_point(value: int) -> int:
+    """Converts an attribute that must lie within Unicode's range."""
+    if not 0 <= (number := integer(value)) <= 0x10FFFF:
+        raise ValueError(f"{number} is not a code point")
+    return number
+
+
 def _code_points(items: list[bytes]) -> tuple[np.ndarray, np.ndarray]:
     """The code points, with U+FFFD for each invalid sequence, and each item's count."""
     texts = [item.decode(errors="replace") for item in items]
@@ -31,7 +38,7 @@ class DecodeUtf8(Splitter):
     """The code points of each string."""
 
     errors = Attr(text, "replace", _ERRORS)
-    replacement_char = Attr(integer, REPLACEMENT)
+    replacement_char = Attr(code_point, REPLACEMENT)
     replace_control_characters = Attr(bool, False)
     piece_dtype = dtypes.int32
 
@@ -58,7 +65,7 @@ class EncodeUtf8(PerItem):
 
     input = In(dtypes.int32)
     errors = Attr(text, "replace", _ERRORS)
-    replacement_char = Attr(integer, REPLACEMENT)
+    replacement_char = Attr(code_point, REPLACEMENT)
     output = Out()
 
     def infer(self, codes: Tensor) -> Spec:
