@@ -89,15 +89,13 @@ def test_added_alpha_is_opaque_at_any_bit_depth():
 
 def test_missing_library_names_the_extra(monkeypatch):
     file = saved(EVEN[0], "JPEG")
-    jpeg._simplejpeg.cache_clear()
-    monkeypatch.setitem(sys.modules, "simplejpeg", None)
+    jpeg._bind.cache_clear()
+    monkeypatch.setitem(sys.modules, "PIL._imaging", None)
     with pytest.raises(ImportError, match=r"headrace\[image\]"):
         tf.io.decode_jpeg(file)
 
 
 def test_arguments_that_would_be_ignored_are_refused():
-    with pytest.raises(NotImplementedError, match="acceptable_fraction"):
-        tf.io.decode_jpeg(b"", acceptable_fraction=0.5)
     with pytest.raises(NotImplementedError, match="xmp_metadata"):
         tf.io.encode_jpeg(EVEN[0], xmp_metadata="<x/>")
 

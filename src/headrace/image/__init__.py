@@ -1,5 +1,11 @@
 """Decoding, resizing, cropping and adjusting images, as in `tf.image`."""
 
+from headrace.image.boxes import (
+    non_max_suppression as non_max_suppression,
+    non_max_suppression_with_scores as non_max_suppression_with_scores,
+    sample_distorted_bounding_box as sample_distorted_bounding_box,
+    stateless_sample_distorted_bounding_box as stateless_sample_distorted_bounding_box,
+)
 from headrace.image.colour import (
     adjust_brightness as adjust_brightness,
     adjust_contrast as adjust_contrast,
@@ -11,11 +17,13 @@ from headrace.image.colour import (
     rgb_to_grayscale as rgb_to_grayscale,
 )
 from headrace.image.files import (
+    decode_and_crop_jpeg as decode_and_crop_jpeg,
     decode_bmp as decode_bmp,
     decode_gif as decode_gif,
     decode_image as decode_image,
     decode_jpeg as decode_jpeg,
     decode_png as decode_png,
+    decode_webp as decode_webp,
     encode_jpeg as encode_jpeg,
     encode_png as encode_png,
     extract_jpeg_shape as extract_jpeg_shape,

@@ -20,9 +20,37 @@ def decode_jpeg(
     dct_method: str = "",
     name: str | None = None,
 ) -> Tensor:
-    """The uint8 pixels of a JPEG, PNG or still GIF file. `channels=0` keeps the file's own."""
+    """The uint8 pixels of a still JPEG, PNG, GIF or WebP file. `channels=0` keeps its own."""
     return ops.DecodeJpeg.apply(
         contents,
+        channels=channels,
+        ratio=ratio,
+        fancy_upscaling=fancy_upscaling,
+        try_recover_truncated=try_recover_truncated,
+        acceptable_fraction=acceptable_fraction,
+        dct_method=dct_method,
+        name=name,
+    )
+
+
+def decode_and_crop_jpeg(
+    contents: TensorLike,
+    crop_window: TensorLike,
+    channels: int = 0,
+    ratio: int = 1,
+    fancy_upscaling: bool = True,
+    try_recover_truncated: bool = False,
+    acceptable_fraction: float = 1,
+    dct_method: str = "",
+    name: str | None = None,
+) -> Tensor:
+    """The pixels in a window (top, left, height, width) of a JPEG file, after `ratio` shrinks it.
+
+    It is faster than a slice of `decode_jpeg`, from which the columns at its edges may differ.
+    """
+    return ops.DecodeAndCropJpeg.apply(
+        contents,
+        crop_window,
         channels=channels,
         ratio=ratio,
         fancy_upscaling=fancy_upscaling,
@@ -39,13 +67,23 @@ def decode_png(
     dtype: DTypeLike = dtypes.uint8,
     name: str | None = None,
 ) -> Tensor:
-    """The uint8 or uint16 pixels of a PNG, JPEG or still GIF file."""
+    """The uint8 or uint16 pixels of a still PNG, JPEG, GIF or WebP file."""
     return ops.DecodePng.apply(contents, channels=channels, dtype=dtype, name=name)
 
 
 def decode_gif(contents: TensorLike, name: str | None = None) -> Tensor:
     """The RGB frames of a GIF file, along the first axis."""
     return ops.DecodeGif.apply(contents, name=name)
+
+
+def decode_webp(
+    contents: TensorLike,
+    channels: int = 0,
+    dtype: DTypeLike = dtypes.uint8,
+    name: str | None = None,
+) -> Tensor:
+    """The RGB or RGBA frames of a WebP file, along the first axis."""
+    return ops.DecodeWebP.apply(contents, channels=channels, dtype=dtype, name=name)
 
 
 def decode_bmp(contents: TensorLike, channels: int = 0, name: str | None = None) -> Tensor:
@@ -60,9 +98,9 @@ def decode_image(
     name: str | None = None,
     expand_animations: bool = True,
 ) -> Tensor:
-    """The pixels of a JPEG, PNG, GIF or BMP file, scaled to the range of `dtype`.
+    """The pixels of a JPEG, PNG, GIF, WebP or BMP file, scaled to the range of `dtype`.
 
-    A GIF has an axis of frames in front, so the static rank is unknown, unless
+    A GIF or WebP has an axis of frames in front, so the static rank is unknown, unless
     `expand_animations=False` keeps only the first frame.
     """
     direct = dtypes.as_dtype(dtype) in ops.DecodeImage.signature.attrs["dtype"].choices

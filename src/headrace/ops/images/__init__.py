@@ -2,14 +2,16 @@
 
 from headrace.ops.images.adjusting import AdjustContrastv2, FlipImages
 from headrace.ops.images.decoding import (
+    DecodeAndCropJpeg,
     DecodeBmp,
     DecodeGif,
     DecodeImage,
     DecodeJpeg,
     DecodePng,
+    DecodeWebP,
     ExtractJpegShape,
 )
-from headrace.ops.images.encoding import EncodeJpeg, EncodePng
+from headrace.ops.images.encoding import EncodeJpeg, EncodeJpegVariableQuality, EncodePng
 from headrace.ops.images.resizing import (
     ResizeArea,
     ResizeBicubic,
@@ -17,18 +19,33 @@ from headrace.ops.images.resizing import (
     ResizeFiltered,
     ResizeNearestNeighbor,
 )
+from headrace.ops.images.suppressing import (
+    NonMaxSuppression,
+    NonMaxSuppressionV2,
+    NonMaxSuppressionV3,
+    NonMaxSuppressionV4,
+    NonMaxSuppressionV5,
+)
 
 __all__ = [
     "AdjustContrastv2",
+    "DecodeAndCropJpeg",
     "DecodeBmp",
     "DecodeGif",
     "DecodeImage",
     "DecodeJpeg",
     "DecodePng",
+    "DecodeWebP",
     "EncodeJpeg",
+    "EncodeJpegVariableQuality",
     "EncodePng",
     "ExtractJpegShape",
     "FlipImages",
+    "NonMaxSuppression",
+    "NonMaxSuppressionV2",
+    "NonMaxSuppressionV3",
+    "NonMaxSuppressionV4",
+    "NonMaxSuppressionV5",
     "ResizeArea",
     "ResizeBicubic",
     "ResizeBilinear",

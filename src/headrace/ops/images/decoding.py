@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from headrace import errors, limits
+from headrace import errors
+from headrace.graph import static
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out, integer, text
 from headrace.graph.tensor import Tensor
 from headrace.ops.images.bmp import Bmp
 from headrace.ops.images.gif import Gif
-from headrace.ops.images.jpeg import Jpeg
+from headrace.ops.images.jpeg import Jpeg, Jpegs, stored_shapes
 from headrace.ops.images.picture import Picture, Wishes
 from headrace.ops.images.png import Png
+from headrace.ops.images.webp import WebP
+from headrace.ops.sizes import new_images
 from headrace.values import dtypes
-from headrace.values.columns import Column, Listed, Stacked
+from headrace.values.columns import Column, Stacked
 from headrace.values.dtypes import as_dtype
-from headrace.values.names import unsupported
 from headrace.values.shapes import UNKNOWN
 from headrace.values.strings import Strings
 
@@ -31,46 +34,67 @@ class _OnFiles(Op, abstract=True):
     """Takes the bytes of one image file."""
 
     contents = In(dtypes.string)
-    formats: ClassVar[tuple[type[Picture], ...]] = (Jpeg, Png, Gif)
-    wishes = Wishes()
+    formats: ClassVar[tuple[type[Picture], ...]] = (Jpeg, Png, Gif, WebP)
 
-    def results(self, pictures: list[Any]) -> Column:
-        """The output for each picture."""
+    def results(self, files: Strings, *settings: Any) -> Column:
+        """The output for each of a vector of files, given the other inputs stacked."""
         raise NotImplementedError
 
-    def compute(self, contents: Strings) -> np.ndarray:
+    def compute(self, contents: Strings, *settings: np.ndarray) -> np.ndarray:
         if contents.ndim:
             raise ValueError(f"contents must be a scalar, but has shape {contents.shape}")
-        return self.batch(Stacked(contents[None])).at(0)
+        return self.batch(*[Stacked(value[None]) for value in (contents, *settings)]).at(0)
 
-    def batch(self, contents: Column) -> Any:
-        files = contents.stacked()
-        if files is None or files.ndim != 1:
+    def batch(self, *columns: Column) -> Any:
+        files, *settings = [column.stacked() for column in columns]
+        if files is None or files.ndim != 1 or any(setting is None for setting in settings):
             return None
-        data = memoryview(files.data)
-        bounds = zip(files.starts.tolist(), (files.starts + files.lengths).tolist(), strict=True)
-        return self.results(self.each(self._opened, [data[start:stop] for start, stop in bounds]))
+        with self._as_op_errors():
+            return self.results(files, *settings)
 
-    def _opened(self, data: memoryview) -> Picture:
+    @contextmanager
+    def _as_op_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            cause, row = (*error.args, 0)[:2]
+            problem = errors.InvalidArgumentError(f"{self.op_type}: cannot read the image: {cause}")
+            raise problem.at_row(row) from error
+
+    def format_of(self, data: memoryview) -> type[Picture]:
+        """The format that a file's first bytes show."""
         for kind in self.formats:
-            if data[: len(kind.magic)] == kind.magic:
-                return kind(data, self.wishes)
+            if data[kind.magic_at :][: len(kind.magic)] == kind.magic:
+                return kind
         names = " or ".join(kind.name for kind in self.formats)
         found = f"starts with {bytes(data[:12])!r}" if data else "is empty"
         raise ValueError(f"expected a {names} file, but the input {found}")
 
-    def each(self, work: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
-        """`map`, with errors that say which picture was at fault."""
-        results: list[T] = []
-        try:
-            for given in zip(*arguments, strict=True):
-                results.append(work(*given))
-        except ValueError as error:
-            problem = errors.InvalidArgumentError(f"{self.op_type}: cannot read the image: {error}")
-            raise problem.at_row(len(results)) from error
-        except errors.OpError as error:
-            raise error.at_row(len(results)) from None
-        return results
+    def all_jpeg(self, files: Strings) -> bool:
+        """Whether the files are all JPEG. If that is the only format, any other is an error."""
+        starts = files.padded(len(Jpeg.magic)).tobytes()
+        if Jpeg in self.formats and starts == Jpeg.magic * len(files):
+            return True
+        _each(self.format_of, _views(files))
+        return False
+
+
+def _views(files: Strings) -> list[memoryview]:
+    data, ends = memoryview(files.data), (files.starts + files.lengths).tolist()
+    return [data[start:end] for start, end in zip(files.starts.tolist(), ends, strict=True)]
+
+
+def _each(work: Callable[..., T], *arguments: Iterable[Any]) -> list[T]:
+    """`map`, with errors that say which file was at fault."""
+    results: list[T] = []
+    try:
+        for given in zip(*arguments, strict=True):
+            results.append(work(*given))
+    except ValueError as error:
+        raise ValueError(error.args[0], len(results)) from error
+    except errors.OpError as error:
+        raise error.at_row(len(results)) from None
+    return results
 
 
 class ExtractJpegShape(_OnFiles):
@@ -84,43 +108,39 @@ class ExtractJpegShape(_OnFiles):
         contents.shape.assert_has_rank(0)
         return self.output_type, [3]
 
-    def results(self, pictures: list[Jpeg]) -> Column:
-        return Stacked(np.array([each.stored_shape for each in pictures], self.output_type.numpy))
+    def results(self, files: Strings, *settings: Any) -> Column:
+        self.all_jpeg(files)
+        return Stacked(stored_shapes(files).astype(self.output_type.numpy))
 
 
 class _Decoder(_OnFiles, abstract=True):
     image = Out()
     channels: Any = 0
     dtype: Any = dtypes.uint8
+    wishes = Wishes()
 
-    def infer(self, contents: Tensor) -> Spec:
+    def infer(self, contents: Tensor, *settings: Tensor) -> Spec:
         contents.shape.assert_has_rank(0)
         self.wishes = self.wishes._replace(channels=self.channels, wide=self.dtype.size > 1)
         return self.dtype, [None, None, self.channels or None]
 
-    def shape_for(self, picture: Picture) -> tuple[int, ...]:
-        """The output's shape: the picture's, but for the axis of frames."""
-        if math.prod(picture.shape[:-3]) > 1:
-            raise ValueError("the GIF has several frames: use decode_gif or decode_image")
-        return picture.shape[-3:]
+    def shape_for(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        """The output's shape for a picture's: the same, but for the axis of frames."""
+        if math.prod(shape[:-3]) > 1:
+            raise ValueError("it has several frames: use decode_gif, decode_webp or decode_image")
+        return shape[-3:]
 
-    def _checked_shape(self, picture: Picture) -> tuple[int, ...]:
-        shape = self.shape_for(picture)
-        if (size := math.prod(shape) * self.dtype.size) > limits.max_record_bytes:
-            raise errors.ResourceExhaustedError(
-                f"{self.op_type}: a {picture.name} image of shape {shape} takes {size} bytes, "
-                f"and limits.max_record_bytes is {limits.max_record_bytes}"
-            )
-        return shape
-
-    def results(self, pictures: list[Picture]) -> Column:
-        shapes, dtype = self.each(self._checked_shape, pictures), self.dtype.numpy
-        column: Column
-        if len(set(shapes)) == 1:
-            column = Stacked(np.empty((len(shapes), *shapes[0]), dtype))
-        else:
-            column = Listed([np.empty(shape, dtype) for shape in shapes])
-        self.each(_fill, pictures, column.values())
+    def results(self, files: Strings, *windows: Any) -> Column:
+        if self.all_jpeg(files) and self.dtype is dtypes.uint8:
+            jpegs = Jpegs(files, self.wishes, *windows)
+            shapes = [tuple(shape) for shape in jpegs.shapes.tolist()]
+            column = new_images(list(map(self.shape_for, shapes)), self.dtype.numpy)
+            jpegs.decode([image.reshape(image.shape[-3:]) for image in column.values()])
+            return column
+        pictures = _each(lambda data: self.format_of(data)(data, self.wishes), _views(files))
+        shapes = _each(self.shape_for, [picture.shape for picture in pictures])
+        column = new_images(shapes, self.dtype.numpy)
+        _each(_fill, pictures, column.values())
         return column
 
 
@@ -139,9 +159,7 @@ def _channels() -> Attr[int]:
     return Attr(integer, 0, (0, 1, 3, 4))
 
 
-class DecodeJpeg(_Decoder):
-    """The uint8 pixels of a JPEG, PNG or still GIF file. `ratio` shrinks a JPEG as it is read."""
-
+class _JpegDecoder(_Decoder, abstract=True):
     channels = _channels()
     ratio = Attr(integer, 1, (1, 2, 4, 8))
     fancy_upscaling = Attr(bool, True)
@@ -149,21 +167,42 @@ class DecodeJpeg(_Decoder):
     acceptable_fraction = Attr(float, 1)
     dct_method = Attr(text, "", ("", "INTEGER_FAST", "INTEGER_ACCURATE"))
 
-    def infer(self, contents: Tensor) -> Spec:
-        if self.acceptable_fraction < 1 and not self.try_recover_truncated:
-            advice = "Set try_recover_truncated=True to accept files that end early."
-            raise unsupported("decode_jpeg", "acceptable_fraction alone", advice)
+    def infer(self, contents: Tensor, *settings: Tensor) -> Spec:
         self.wishes = Wishes(
             ratio=self.ratio,
             fast_dct=self.dct_method != "INTEGER_ACCURATE",
             fancy_upscaling=self.fancy_upscaling,
             accept_truncated=self.try_recover_truncated,
+            acceptable_fraction=self.acceptable_fraction,
         )
         return super().infer(contents)
 
 
+class DecodeJpeg(_JpegDecoder):
+    """The uint8 pixels of any still image but a BMP. `ratio` shrinks a JPEG as it is read."""
+
+
+class DecodeAndCropJpeg(_JpegDecoder):
+    """The pixels in a JPEG file's window (top, left, height, width), which alone is decoded."""
+
+    crop_window = In(dtypes.int32)
+    formats = (Jpeg,)
+
+    def infer(self, contents: Tensor, *settings: Tensor) -> Spec:
+        (window,) = settings
+        window.shape.assert_is_compatible_with([4])
+        dtype, shape = super().infer(contents)
+        sides = (static.known_ints(window) or [None] * 4)[2:]
+        return dtype, [side if side and side > 0 else None for side in sides] + shape[2:]
+
+    def results(self, files: Strings, *windows: Any) -> Column:
+        if windows[0].shape[1:] != (4,):
+            raise ValueError(f"crop_window must have 4 numbers, but is {windows[0][0]}")
+        return super().results(files, *windows)
+
+
 class DecodePng(_Decoder):
-    """The pixels of a PNG, JPEG or still GIF file."""
+    """The pixels of any still image but a BMP."""
 
     channels = _channels()
     dtype = Attr(as_dtype, dtypes.uint8, (dtypes.uint8, dtypes.uint16))
@@ -176,29 +215,39 @@ class DecodeBmp(_Decoder):
     formats = (Bmp,)
 
 
-class DecodeGif(_Decoder):
-    """The uint8 frames of a GIF file. A JPEG or PNG file has one."""
+class _FramesDecoder(_Decoder, abstract=True):
+    def infer(self, contents: Tensor, *settings: Tensor) -> Spec:
+        dtype, shape = super().infer(contents)
+        return dtype, [None, *shape]
 
-    def infer(self, contents: Tensor) -> Spec:
-        dtype, _ = super().infer(contents)
-        self.wishes = Wishes(channels=3)
-        return dtype, [None, None, None, 3]
+    def shape_for(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        return (1, *shape)[-4:]
 
-    def shape_for(self, picture: Picture) -> tuple[int, ...]:
-        return (1, *picture.shape)[-4:]
+
+class DecodeGif(_FramesDecoder):
+    """The uint8 RGB frames of a GIF file. A JPEG or PNG file has one."""
+
+    channels = 3
+
+
+class DecodeWebP(_FramesDecoder):
+    """The uint8 frames of a WebP file. A JPEG or PNG file has one."""
+
+    channels = Attr(integer, 0, (0, 3, 4))
+    dtype = Attr(as_dtype, dtypes.uint8, (dtypes.uint8,))
 
 
 class DecodeImage(_Decoder):
-    """The pixels of any image file. A GIF gives all its frames, or else only the first."""
+    """The pixels of any image file. A GIF or WebP gives all its frames, or else only the first."""
 
     channels = _channels()
     dtype = Attr(as_dtype, dtypes.uint8, (dtypes.uint8, dtypes.uint16, dtypes.float32))
     expand_animations = Attr(bool, True)
-    formats = (Jpeg, Png, Gif, Bmp)
+    formats = (Jpeg, Png, Gif, WebP, Bmp)
 
-    def infer(self, contents: Tensor) -> Spec:
+    def infer(self, contents: Tensor, *settings: Tensor) -> Spec:
         dtype, shape = super().infer(contents)
         return dtype, UNKNOWN if self.expand_animations else shape
 
-    def shape_for(self, picture: Picture) -> tuple[int, ...]:
-        return picture.shape if self.expand_animations else picture.shape[-3:]
+    def shape_for(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        return shape if self.expand_animations else shape[-3:]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from headrace.graph.op import Op, Spec
@@ -9,6 +11,7 @@ from headrace.graph.signature import Attr, In, Out, integer, text
 from headrace.graph.tensor import Tensor
 from headrace.ops.images import jpeg, png
 from headrace.values import dtypes
+from headrace.values.columns import Column, Stacked
 from headrace.values.names import unsupported
 from headrace.values.strings import Strings
 
@@ -18,6 +21,12 @@ def _check_shape(image: np.ndarray, channels: tuple[int, ...]) -> None:
         raise ValueError(
             f"expected pixels with channels in {channels}, but got shape {image.shape}"
         )
+
+
+def _check_one_image(image: np.ndarray, channels: tuple[int, ...]) -> None:
+    if image.ndim != 3:
+        raise ValueError(f"expected one image, but got shape {image.shape}")
+    _check_shape(image, channels)
 
 
 class EncodeJpeg(Op):
@@ -44,9 +53,7 @@ class EncodeJpeg(Op):
         return dtypes.string, ()
 
     def compute(self, image: np.ndarray) -> Strings:
-        if image.ndim != 3:
-            raise ValueError(f"expected one image, but got shape {image.shape}")
-        _check_shape(image, {"grayscale": (1,), "rgb": (3,)}.get(self.format, (1, 3)))
+        _check_one_image(image, {"grayscale": (1,), "rgb": (3,)}.get(self.format, (1, 3)))
         file = jpeg.encoded(
             image,
             self.density_unit,
@@ -57,6 +64,34 @@ class EncodeJpeg(Op):
             dpi=(self.x_density, self.y_density),
         )
         return Strings.scalar(file)
+
+
+class EncodeJpegVariableQuality(Op):
+    """A grey or RGB image as a JPEG file, at a quality from 0 to 100 that is a tensor."""
+
+    images = In(dtypes.uint8)
+    quality = In(dtypes.int32)
+    contents = Out()
+
+    def infer(self, images: Tensor, quality: Tensor) -> Spec:
+        images.shape.assert_has_rank(3)
+        quality.shape.assert_has_rank(0)
+        return dtypes.string, ()
+
+    def compute(self, image: np.ndarray, quality: np.ndarray) -> Strings:
+        return self.batch(Stacked(image[None]), Stacked(quality[None])).at(0)
+
+    def batch(self, images: Column, quality: Column) -> Any:
+        if (qualities := quality.stacked()) is None:
+            return None
+        if qualities.ndim != 1 or qualities.min() < 0 or qualities.max() > 100:
+            raise ValueError(f"quality must be a scalar from 0 to 100, not {qualities[0]}")
+        for image in (each := images.values()):
+            _check_one_image(image, (1, 3))
+        try:
+            return Stacked(jpeg.encoded_at_qualities(each, qualities))
+        except ValueError as error:
+            raise ValueError(error.args[0]) from None
 
 
 class EncodePng(Op):

@@ -1,87 +1,99 @@
-"""JPEG files. simplejpeg reads them with TensorFlow's pixels, and Pillow writes its bytes."""
+"""JPEG files, through the libjpeg-turbo that Pillow has loaded."""
 
 from __future__ import annotations
 
 import io
-import re
+import os
+from collections.abc import Sequence
 from functools import cache
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from headrace.kernels import _jpeg, _memory
 from headrace.ops.images.picture import Picture, Wishes
+from headrace.ops.sizes import check_size
 from headrace.values.names import import_extra
+from headrace.values.strings import Strings
 
-_CHANNELS = {"Gray": 1, "CMYK": 4, "YCCK": 4}
-_MARKER = re.compile(rb"\xff[\xc0-\xfe]")
-_START_OF_SCAN, _END_OF_IMAGE, _ADOBE_MARK = b"\xff\xda", b"\xff\xd9", b"\xff\xee\x00\x0eAdobe"
 _DENSITY_UNIT_AT = 13
 
 
 @cache
-def _simplejpeg() -> ModuleType:
-    return import_extra("simplejpeg", "image")
+def _bind() -> None:
+    try:
+        _jpeg.bind(os.fsencode(import_extra("PIL._imaging", "image").__file__ or ""))
+    except LookupError as error:
+        raise ImportError(
+            f"JPEG files need a Pillow that uses libjpeg-turbo, and this one lacks {error}. "
+            "Its wheels do: pip install --force-reinstall --only-binary :all: pillow"
+        ) from None
+
+
+def stored_shapes(files: Strings) -> np.ndarray:
+    """The height, width and components that each file's header states."""
+    _bind()
+    return _jpeg.headers(*files.spans())[:, :3]
+
+
+class Jpegs:
+    """A vector of JPEG files, or a window (top, left, height, width) of each.
+
+    A file at fault raises `ValueError(message, index)`.
+    """
+
+    def __init__(self, files: Strings, wishes: Wishes, windows: np.ndarray | None = None) -> None:
+        _bind()
+        self._spans, self._wishes = files.spans(), wishes
+        headers = _jpeg.headers(*self._spans)
+        components, sides = headers[:, 2], -(-headers[:, :2] // wishes.ratio)
+        channels = np.where(wishes.channels, wishes.channels, np.minimum(components, 3))
+        _require(channels % 2 == 1, "a JPEG file gives 1 or 3 channels")
+        _require((components < 4) | (channels == 3), "CMYK cannot be made grey")
+        self._corners = np.zeros_like(sides)
+        if windows is not None:
+            self._corners, wanted = windows[:, :2].astype(np.int64), windows[:, 2:]
+            inside = (self._corners >= 0) & (wanted > 0) & (self._corners + wanted <= sides)
+            at = int(inside.all(1).argmin())
+            _require(inside.all(1), f"the crop window {windows[at]} is not within {sides[at]}")
+            sides = wanted
+        self.shapes = np.column_stack([sides, channels])
+        # Several scans are gathered as 2-byte coefficients, however little of the image is wanted.
+        held = headers.prod(1)
+        self._held_bytes, largest = 2 * int(held.max()), int(held.argmax())
+        if self._held_bytes:
+            check_size("a progressive JPEG", headers[largest, :3].tolist(), 2, largest)
+
+    def decode(self, images: Sequence[np.ndarray]) -> None:
+        """Fill a contiguous uint8 array for each file, in one call without the GIL."""
+        wishes = self._wishes
+        _memory.charge(self._held_bytes)
+        options = {
+            "ratio": wishes.ratio,
+            "fast_dct": wishes.fast_dct,
+            "fancy_upsampling": wishes.fancy_upscaling,
+            "recover_truncated": wishes.accept_truncated,
+            "acceptable_fraction": wishes.acceptable_fraction,
+        }
+        _jpeg.decode(*self._spans, self._corners, images, options)
+
+
+def _require(holds: np.ndarray, message: str) -> None:
+    if not holds.all():
+        raise ValueError(message, int(holds.argmin()))
 
 
 class Jpeg(Picture):
-    """A JPEG file. `stored_shape` is its shape before any wishes."""
+    """One JPEG file among files of other formats."""
 
     name, magic = "JPEG", b"\xff\xd8\xff"
 
     def __init__(self, data: memoryview, wishes: Wishes) -> None:
-        self._data, self._wishes = data, wishes
-        try:
-            height, width, colours, _ = _simplejpeg().decode_jpeg_header(data, strict=False)
-        except KeyError:
-            raise ValueError("the header ends early, or states an unusual subsampling") from None
-        stored = _CHANNELS.get(colours, 3)
-        self.stored_shape = height, width, stored
-        channels = self.channels_among(wishes.channels or min(stored, 3), (1, 3))
-        if (stored, channels) == (4, 1):
-            raise ValueError("CMYK cannot be made grey")
-        self.shape = -(-height // wishes.ratio), -(-width // wishes.ratio), channels
+        self._file = Jpegs(Strings.from_bytes([bytes(data)]), wishes)
+        self.shape = tuple(self._file.shapes[0].tolist())
 
     def decode(self, out: np.ndarray) -> None:
-        if self.stored_shape[2] != 4:
-            self._decode_as("RGB" if self.shape[2] == 3 else "GRAY", out)
-            return
-        inks = np.empty((*self.shape[:2], 4), np.uint8)
-        self._decode_as("CMYK", inks)
-        # Adobe's programs store how much of each ink is absent.
-        absent = (inks if _ADOBE_MARK in bytes(self._data) else ~inks).astype(np.uint16)
-        out[...] = absent[..., :3] * absent[..., 3:] // 255
-
-    def _decode_as(self, colours: str, out: np.ndarray) -> None:
-        wishes, decode = self._wishes, _simplejpeg().decode_jpeg
-        options: dict[str, Any] = {
-            "fastdct": wishes.fast_dct,
-            "fastupsample": not wishes.fancy_upscaling,
-            "buffer": out,
-        }
-        if wishes.ratio > 1:
-            options.update(min_height=len(out), min_width=out.shape[1], min_factor=wishes.ratio)
-        try:
-            decode(self._data, colours, **options)
-        except ValueError as flaw:
-            # Many files in public data sets have flaws that cost no pixels, such as stray bytes.
-            header, scans = _header_and_scans(self._data)
-            if _END_OF_IMAGE not in scans and not wishes.accept_truncated:
-                raise ValueError("the file ends early") from None
-            # After a flaw simplejpeg also passes over a fatal error, which leaves rows unwritten.
-            out[-1] = unwritten = np.random.default_rng(0).integers(256, size=out.shape[1:])
-            decode(b"".join([*header, scans]), colours, strict=False, **options)
-            if np.array_equal(out[-1], unwritten):
-                raise flaw
-
-
-def _header_and_scans(data: memoryview) -> tuple[list[bytes], bytes]:
-    """The header's segments without any stray bytes between them, and the rest of the file."""
-    segments, at = [bytes(data[:2])], 2
-    while (marker := _MARKER.search(data, at)) and marker[0] != _START_OF_SCAN:
-        at = marker.end() + int.from_bytes(data[marker.end() : marker.end() + 2])
-        segments.append(bytes(data[marker.start() : at]))
-    return segments, bytes(data[marker.start() :]) if marker else b""
+        self._file.decode([out.reshape(self.shape)])
 
 
 def encoded(image: np.ndarray, density_unit: str, **options: Any) -> bytes:
@@ -91,3 +103,10 @@ def encoded(image: np.ndarray, density_unit: str, **options: Any) -> bytes:
     if density_unit == "cm":
         file.getbuffer()[_DENSITY_UNIT_AT] = 2
     return file.getvalue()
+
+
+def encoded_at_qualities(images: Sequence[np.ndarray], qualities: np.ndarray) -> Strings:
+    """Grey or RGB images as JPEG files, in one call without the GIL."""
+    _bind()
+    contiguous = [np.ascontiguousarray(image) for image in images]
+    return Strings.end_to_end(*_jpeg.encode(contiguous, qualities.astype(np.int64)))

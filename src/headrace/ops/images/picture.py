@@ -19,6 +19,7 @@ class Wishes(NamedTuple):
     fast_dct: bool = True
     fancy_upscaling: bool = True
     accept_truncated: bool = False
+    acceptable_fraction: float = 1
 
 
 class Picture(ABC):
@@ -26,6 +27,7 @@ class Picture(ABC):
 
     name: ClassVar[str]
     magic: ClassVar[bytes]
+    magic_at: ClassVar[int] = 0
 
     shape: tuple[int, ...]
     """Height, width and channels. A format with frames has their number in front."""

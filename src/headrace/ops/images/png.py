@@ -14,12 +14,13 @@ import numpy as np
 
 from headrace.kernels import _memory
 from headrace.ops.images.picture import Picture, Wishes
+from headrace.ops.images.png_grey import LINEAR, to_grey
 from headrace.values.names import import_extra
 
 _HEADER = struct.Struct(">IIBBBBB")
 _GREY, _RGB, _PALETTE, _GREY_ALPHA, _RGBA = 0, 2, 3, 4, 6
 _COLOUR_TYPES = {1: _GREY, 2: _GREY_ALPHA, 3: _RGB, 4: _RGBA}
-_GREY_WEIGHTS = np.array([9797, 19234, 3737], np.uint32)  # in 32768ths, as in libpng
+_SRGB_GAMMA = 45455
 
 # For a colour type and bit depth: Pillow's mode, and the layouts that give each sample's bytes.
 _LAYOUTS = {
@@ -56,11 +57,18 @@ class Png(Picture):
         self.dtype = np.dtype(np.uint16 if wishes.wide else np.uint8)
 
     def decode(self, out: np.ndarray) -> None:
-        pixels = _with_channels(self._pixels(), self.shape[2])
+        pixels = _with_channels(self._pixels(), self.shape[2], self._gamma(), out.itemsize)
         if pixels.itemsize == out.itemsize:
             out[...] = pixels
         else:
             out[...] = pixels >> 8 if out.itemsize == 1 else pixels * np.uint16(257)
+
+    def _gamma(self) -> int:
+        """The power to which the file has raised the light, in 100,000ths."""
+        if len(self._chunks[b"sRGB"]) == 1:
+            return _SRGB_GAMMA
+        stated = int.from_bytes(self._chunks[b"gAMA"][:4])
+        return stated if 16 <= stated <= 625_000_000 else LINEAR
 
     def _samples(self) -> np.ndarray:
         """The numbers that the file stores for each pixel."""
@@ -112,7 +120,7 @@ def _palette(colours: bytes, alphas: bytes) -> np.ndarray:
     return np.column_stack([table, np.frombuffer(alphas[:256].ljust(256, b"\xff"), np.uint8)])
 
 
-def _with_channels(pixels: np.ndarray, wanted: int) -> np.ndarray:
+def _with_channels(pixels: np.ndarray, wanted: int, gamma: int, kept_bytes: int) -> np.ndarray:
     """Grey for 1 or 2 channels and RGB for 3 or 4, with alpha for 2 and 4."""
     have = pixels.shape[2]
     if have == wanted:
@@ -121,8 +129,7 @@ def _with_channels(pixels: np.ndarray, wanted: int) -> np.ndarray:
     if have < 3 <= wanted:
         colour = colour.repeat(3, -1)
     elif wanted < 3 <= have:
-        rounding = 16384 if pixels.itemsize == 2 else 0  # libpng rounds only 16-bit samples.
-        colour = ((colour @ _GREY_WEIGHTS + rounding) >> 15).astype(pixels.dtype)[..., None]
+        colour = to_grey(colour, gamma, kept_bytes)[..., None]
     if wanted % 2:
         return colour
     opaque = np.full(pixels.shape[:2], np.iinfo(pixels.dtype).max, pixels.dtype)

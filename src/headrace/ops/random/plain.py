@@ -1,4 +1,4 @@
-"""Random ops. Each number is made from its element's key and its own index, and nothing else."""
+"""Uniform and normal numbers, and shuffles. Each number is a hash of a key and its own index."""
 
 from __future__ import annotations
 
@@ -9,43 +9,17 @@ import numpy as np
 
 from headrace.graph import static
 from headrace.graph.batching import element_rank
-from headrace.graph.op import Effect, Op, Spec
-from headrace.graph.randomness import Stream, mix, random_bits
-from headrace.graph.signature import Attr, In, Out, integer
+from headrace.graph.op import Op, Spec
+from headrace.graph.randomness import random_bits
+from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
+from headrace.ops.random.streams import Seeded, seed_pairs
 from headrace.values import dtypes
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Stacked, Varying, places_in_rows, splits_of
 from headrace.values.dtypes import FLOATS, INDICES, as_dtype
 
-__all__ = [
-    "RandomShuffle",
-    "RandomStandardNormal",
-    "RandomUniform",
-    "RandomUniformInt",
-    "StatelessRandomNormal",
-    "StatelessRandomUniform",
-    "StatelessRandomUniformInt",
-    "TruncatedNormal",
-]
-
 _FRACTION_BITS = {dtypes.bfloat16: 7, dtypes.float16: 10, dtypes.float32: 23, dtypes.float64: 52}
-
-
-class _Seeded(Op, abstract=True):
-    """Draws from a stream of its own. Two seeds of 0 mean that it has no seed."""
-
-    seed = Attr(integer, 0)
-    seed2 = Attr(integer, 0)
-    effects = Effect.RANDOM
-
-    def open_stream(self) -> None:
-        self.stream = Stream(mix(self.seed, self.seed2) if self.seed or self.seed2 else None)
-
-    def element_keys(self, count: int) -> np.ndarray:
-        keys = self.stream.keys()
-        # Outside a Dataset, a stream gives one key for the whole call.
-        return keys if len(keys) == count else random_bits(keys[0], np.arange(count))
 
 
 class _Sampler(Op, abstract=True):
@@ -84,7 +58,7 @@ class _Sampler(Op, abstract=True):
         return self.batch(*[Stacked(value[None]) for value in values]).at(0)
 
 
-class _Stateful(_Seeded, _Sampler, abstract=True):
+class _Stateful(Seeded, _Sampler, abstract=True):
     def infer(self, shape: Tensor, *bounds: Tensor) -> Spec:
         self.open_stream()
         return _result_spec(self, shape, bounds)
@@ -103,10 +77,7 @@ class _Stateless(_Sampler, abstract=True):
         return _result_spec(self, shape, bounds)
 
     def batch(self, shapes: Column, seeds: Column, *bounds: Column) -> Any:
-        pairs = seeds.stacked()
-        if pairs is None or pairs.shape[1:] != (2,):
-            raise ValueError("seed must have the shape (2,)")
-        first, second = pairs.astype(np.uint64).T
+        first, second = seed_pairs(seeds).T
         return self.sample(random_bits(random_bits(0, first), second), shapes, *bounds)
 
 
@@ -151,6 +122,14 @@ class _Normal(_Sampler, abstract=True):
         return (radius * np.cos(angle)).astype(self.dtype.numpy, copy=False)
 
 
+class _Truncated(_Normal, abstract=True):
+    def numbers(self, bits: np.ndarray, *bounds: np.ndarray) -> np.ndarray:
+        numbers = super().numbers(bits)
+        if (far := np.abs(numbers) >= 2).any():
+            numbers[far] = self.numbers(random_bits(bits[far], 0))
+        return numbers
+
+
 class RandomUniform(_Uniform, _Stateful):
     """Floats from 0 up to, but not including, 1."""
 
@@ -163,14 +142,8 @@ class RandomStandardNormal(_Normal, _Stateful):
     """Normal floats of mean 0 and standard deviation 1."""
 
 
-class TruncatedNormal(_Normal, _Stateful):
+class TruncatedNormal(_Truncated, _Stateful):
     """Standard normal floats, of which those 2 or more from 0 are drawn again."""
-
-    def numbers(self, bits: np.ndarray, *bounds: np.ndarray) -> np.ndarray:
-        numbers = super().numbers(bits)
-        if (far := np.abs(numbers) >= 2).any():
-            numbers[far] = self.numbers(random_bits(bits[far], 0))
-        return numbers
 
 
 class StatelessRandomUniform(_Uniform, _Stateless):
@@ -185,7 +158,11 @@ class StatelessRandomNormal(_Normal, _Stateless):
     """RandomStandardNormal as a function of `seed`."""
 
 
-class RandomShuffle(_Seeded):
+class StatelessTruncatedNormal(_Truncated, _Stateless):
+    """TruncatedNormal as a function of `seed`."""
+
+
+class RandomShuffle(Seeded):
     """The rows of a tensor in a random order."""
 
     value = In(group="T")

@@ -1,0 +1,15 @@
+from numpy import ndarray
+
+def sample(
+    states: ndarray,
+    sides: ndarray,
+    objects: ndarray,
+    splits: ndarray,
+    shares: ndarray,
+    aspects: dict[str, float],
+    areas: dict[str, float],
+    attempts: int,
+) -> ndarray: ...
+def suppress(
+    boxes: ndarray, scores: ndarray, splits: ndarray, most: ndarray, settings: ndarray
+) -> tuple[ndarray, ndarray]: ...

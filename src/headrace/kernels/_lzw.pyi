@@ -1,0 +1,3 @@
+from numpy import ndarray
+
+def expand(packed: bytes, index_bits: int, out: ndarray) -> int: ...
