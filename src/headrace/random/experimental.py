@@ -1,10 +1,25 @@
 """The older names of the functions on seeds, as in `tf.random.experimental`."""
 
-from headrace.random.seeds import (
-    fold_in as stateless_fold_in,  # noqa: F401
-    split as stateless_split,  # noqa: F401
-    stateless_shuffle as stateless_shuffle,
-)
-from headrace.values.names import offer as _offer
+from __future__ import annotations
 
-_offer(__name__)
+from typing import Any
+
+from headrace.graph.tensor import Tensor
+from headrace.random.seeds import fold_in, split, stateless_shuffle
+from headrace.typing import TensorLike
+from headrace.values.names import offer
+
+__all__ = ["stateless_fold_in", "stateless_shuffle", "stateless_split"]
+
+
+def stateless_split(seed: TensorLike, num: TensorLike = 2, alg: Any = "auto_select") -> Tensor:
+    """The same as `random.split`."""
+    return split(seed, num, alg)
+
+
+def stateless_fold_in(seed: TensorLike, data: TensorLike, alg: Any = "auto_select") -> Tensor:
+    """The same as `random.fold_in`."""
+    return fold_in(seed, data, alg)
+
+
+offer(__name__)

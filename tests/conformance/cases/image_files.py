@@ -71,7 +71,7 @@ def case_jpeg_windows(tf, tmp):
         sampled_jpeg(37, 50, [(1, 2), *[(1, 1)] * 2]),
     ]
     return {
-        str(at): [tf.io.decode_and_crop_jpeg(file, window, 3) for window in WINDOWS]
+        str(at): [tf.image.decode_and_crop_jpeg(file, window, 3) for window in WINDOWS]
         for at, file in enumerate(files)
     }
 
@@ -88,7 +88,7 @@ def case_jpeg_window_options(tf, tmp):
 
 
 def case_bad_jpeg_windows(tf, tmp):
-    file, crop = saved(picture(9, 8, 3), "JPEG"), tf.io.decode_and_crop_jpeg
+    file, crop = saved(picture(9, 8, 3), "JPEG"), tf.image.decode_and_crop_jpeg
     windows = [[-1, 0, 2, 2], [0, 0, 0, 2], [8, 0, 2, 2], [0, 7, 2, 2], [0, 0, 2], [[0, 0, 2, 2]]]
     return error_names(
         *[lambda window=window: crop(file, window) for window in windows],
@@ -128,12 +128,12 @@ def case_webp(tf, tmp):
     files += [animation("WEBP", [clear, ~clear], lossless=True)]
     return {
         str(at): [
-            tf.io.decode_webp(file),
+            tf.image.decode_webp(file),
             tf.io.decode_image(file),
             tf.io.decode_image(file, expand_animations=False),
             error_names(
-                lambda file=file: tf.io.decode_webp(file[:-9]),
-                lambda file=file: tf.io.decode_webp(file, channels=1),
+                lambda file=file: tf.image.decode_webp(file[:-9]),
+                lambda file=file: tf.image.decode_webp(file, channels=1),
             ),
         ]
         for at, file in enumerate(files)

@@ -9,10 +9,9 @@ from headrace.graph.conversion import convert_to_tensor, first_tensor
 from headrace.graph.tensor import Tensor
 from headrace.typing import TensorLike
 from headrace.values import dtypes
-from headrace.values.names import missing_name, missing_names
+from headrace.values.names import missing_name, offer
 
 __all__ = ["Beta"]
-__getattr__ = missing_names(__name__)
 
 
 class Beta:
@@ -26,6 +25,8 @@ class Beta:
         allow_nan_stats: bool = True,
         name: str = "Beta",
     ) -> None:
+        if concentration1 is None or concentration0 is None:
+            raise ValueError("Beta needs both concentrations")
         given = first_tensor([concentration1, concentration0])
         self.concentration1 = convert_to_tensor(
             concentration1, None if given is None else given.dtype
@@ -60,3 +61,6 @@ class Beta:
 
     def __getattr__(self, name: str) -> Any:
         raise missing_name("Beta", name)
+
+
+offer(__name__)

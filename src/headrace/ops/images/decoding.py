@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
 from headrace import errors
 from headrace.graph import static
-from headrace.graph.op import Op, Spec
+from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out, integer, text
 from headrace.graph.tensor import Tensor
+from headrace.ops.chunkwise import Chunkwise, scalars_of
 from headrace.ops.images.bmp import Bmp
 from headrace.ops.images.gif import Gif
 from headrace.ops.images.jpeg import Jpeg, Jpegs, stored_shapes
@@ -30,7 +30,7 @@ from headrace.values.strings import Strings
 T = TypeVar("T")
 
 
-class _OnFiles(Op, abstract=True):
+class _OnFiles(Chunkwise, abstract=True):
     """Takes the bytes of one image file."""
 
     contents = In(dtypes.string)
@@ -40,22 +40,12 @@ class _OnFiles(Op, abstract=True):
         """The output for each of a vector of files, given the other inputs stacked."""
         raise NotImplementedError
 
-    def compute(self, contents: Strings, *settings: np.ndarray) -> np.ndarray:
-        if contents.ndim:
-            raise ValueError(f"contents must be a scalar, but has shape {contents.shape}")
-        return self.batch(*[Stacked(value[None]) for value in (contents, *settings)]).at(0)
-
-    def batch(self, *columns: Column) -> Any:
-        files, *settings = [column.stacked() for column in columns]
-        if files is None or files.ndim != 1 or any(setting is None for setting in settings):
+    def compute_chunk(self, contents: Column, *settings: Column) -> Column | None:
+        files, given = scalars_of(contents, "contents"), [each.stacked() for each in settings]
+        if any(setting is None for setting in given):
             return None
-        with self._as_op_errors():
-            return self.results(files, *settings)
-
-    @contextmanager
-    def _as_op_errors(self) -> Iterator[None]:
         try:
-            yield
+            return self.results(files, *given)
         except ValueError as error:
             cause, row = (*error.args, 0)[:2]
             problem = errors.InvalidArgumentError(f"{self.op_type}: cannot read the image: {cause}")
@@ -80,7 +70,7 @@ class _OnFiles(Op, abstract=True):
 
 
 def _views(files: Strings) -> list[memoryview]:
-    data, ends = memoryview(files.data), (files.starts + files.lengths).tolist()
+    data, ends = files.data.data, (files.starts + files.lengths).tolist()
     return [data[start:end] for start, end in zip(files.starts.tolist(), ends, strict=True)]
 
 
