@@ -12,7 +12,7 @@ from itertools import chain
 from typing import Any, Self
 
 from headrace import errors
-from headrace.data.checkpoint import Checkpoints
+from headrace.data.checkpoint import Checkpoints, Place
 from headrace.data.described import Described
 from headrace.data.engine import seeds
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk
@@ -59,30 +59,32 @@ class Iterator(Described):
         numpy: bool = False,
         epoch: int | None = None,
         bindings: dict[int, Any] | None = None,
+        seed_values: list[int] | None = None,
     ) -> None:
-        """`epoch` picks the shuffle orders; left out, it counts the iterators made so far."""
+        """`epoch` picks the shuffle orders; left out, it counts the iterators made so far.
+
+        `seed_values` has one for each random stage, sources first, to use in place of their own.
+        """
         if bindings is None and stage.symbolic:
             raise RuntimeError(
                 "this dataset depends on symbolic tensors, so Python cannot iterate over it"
             )
         self._stage, self._bindings = stage, bindings or {}
         self._elements_of = element_maker(stage.layout, numpy)
-        self._random = [(each, each.seed) for each in stage.walk() if each.seed]
+        self._random = [each for each in stage.walk() if each.seed]
         if epoch is None:
-            epoch = seeds.next_epoch([seed for _, seed in self._random])
+            epoch = seeds.new_epoch(stage)
         self._lock = threading.RLock()
         self._run: _Run | None = None
-        self._go_to(epoch, [seeds.value_of(seed) for _, seed in self._random], None)
+        self._go_to(Place(epoch, seed_values or seeds.values_for(stage), None, ended=False))
 
-    def _go_to(self, epoch: int, values: list[int], position: State) -> None:
-        self._epoch, self._seeds = epoch, values
-        for (_, seed), value in zip(self._random, values, strict=True):
-            seeds.note_pass(seed, epoch, value)
+    def _go_to(self, place: Place) -> None:
+        self._epoch, self._seeds, position, self._ended = place
         # The place before the chunk at hand, and how many of its elements have been given.
         self._before: State = position or {"state": None, "skip": 0}
         self._given = 0
         self._elements: PythonIterator[Any] = iter(())
-        self._ended = self._closed = False
+        self._closed = False
         self._unrepeatable: set[str] = set()
 
     @property
@@ -152,10 +154,9 @@ class Iterator(Described):
             workers = Workers(options_of(self._stage).threading.private_threadpool_size)
             run = _Run(workers)
             self._run, self._finalize = run, weakref.finalize(self, run.stop)
-            stages = [id(stage) for stage, _ in self._random]
             context = Context.of_pass(workers, self._epoch)._replace(
                 branch=mix(*self._seeds),
-                seeds=dict(zip(stages, self._seeds, strict=True)),
+                seeds=dict(zip(map(id, self._random), self._seeds, strict=True)),
                 bindings=dict(self._bindings),
                 unrepeatable=self._unrepeatable,
             )
@@ -187,17 +188,26 @@ class Iterator(Described):
     def _checkpoints(self) -> Checkpoints:
         return Checkpoints(self._stage)
 
+    def place(self) -> Place:
+        """Where the iterator is. This is quick, and `state_at` can make a state of it later."""
+        with self._lock:
+            return Place(self._epoch, self._seeds, self._position(), self._ended)
+
+    def state_at(self, place: Place) -> dict[str, Any]:
+        """What `state_dict` would have given at an earlier place."""
+        return self._checkpoints.save(place)
+
     def state_dict(self) -> dict[str, Any]:
         """The place after the last element given, as small, plain data that JSON can hold."""
-        with self._lock:
-            return self._checkpoints.save(self._epoch, self._seeds, self._position())
+        return self.state_at(self.place())
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         """Go on from a saved place. The pipeline and its files must be as they were."""
         with self._lock:
             place = self._checkpoints.load(state)
             self._stop()
-            self._go_to(*place)
+            self._go_to(place)
+            seeds.resume(self._stage, place.epoch, place.seeds)
 
     def close(self) -> None:
         """Stop the threads and close the files. `state_dict` still works."""

@@ -81,6 +81,11 @@ class Plan:
             step.frees.extend({*step.reads, *step.fills} - kept)
             kept.update(step.frees)
 
+    @property
+    def output_slots(self) -> list[int]:
+        """Which of the values that it holds are its results."""
+        return self._outputs
+
     def run(self, inputs: Sequence[Value]) -> list[Value]:
         """The outputs for one element."""
         slots = [*inputs, *self.constants, *self._spare]

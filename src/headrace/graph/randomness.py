@@ -47,6 +47,11 @@ def set_seed(seed: int | None) -> None:
     _Global.uses.clear()
 
 
+def global_seed() -> int | None:
+    """What `set_seed` was last given."""
+    return _Global.seed
+
+
 def resolved_seed(seed: int | None) -> int:
     """The given seed under the global one. Without one: a new seed, repeatable if that is set."""
     if seed is not None:

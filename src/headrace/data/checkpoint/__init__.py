@@ -1,5 +1,5 @@
 """Saved states of iterators, and what tells whether one belongs to a pipeline and its files."""
 
-from headrace.data.checkpoint.states import Checkpoints
+from headrace.data.checkpoint.states import Checkpoints, Place
 
-__all__ = ["Checkpoints"]
+__all__ = ["Checkpoints", "Place"]

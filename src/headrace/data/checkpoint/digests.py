@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -14,11 +15,15 @@ import numpy as np
 
 from headrace import errors, records
 from headrace.data.checkpoint.known_files import known_files
+from headrace.data.checkpoint.python_values import constants_of
 from headrace.data.engine.stage import Stage
+from headrace.data.engine.user_function import EagerFunction
 from headrace.data.explain import settings_in_words
 from headrace.graph.function import Function
+from headrace.graph.op import Op
 from headrace.graph.plan import Plan
 from headrace.graph.tensor import Tensor
+from headrace.ops.lookup import Table
 from headrace.records.index import checksum_of_ends
 from headrace.values.dtypes import DType
 from headrace.values.shapes import TensorShape
@@ -29,8 +34,8 @@ _MOST_FILES_SAMPLED = 1024
 
 @cache
 def build_digest() -> int:
-    """A checksum of headrace's own source, since another build may trace a function differently."""
-    digest = 0
+    """A checksum of our source and Python's version, which decide what a function becomes."""
+    digest = sys.hexversion >> 16
     for path in sorted(Path(errors.__file__).parent.rglob("*.py")):
         digest = zlib.crc32(path.read_bytes(), digest)
     return digest
@@ -53,10 +58,22 @@ def signature_of(stage: Stage) -> str:
     return f"{stage.name}({', '.join(settings)}) of {dtypes}"
 
 
+def details_digest(stage: Stage) -> int:
+    """A checksum of all that the user chose for the stage, of which its signature shows a part.
+
+    States are compared by it across releases, so it must not change for a stage that exists.
+    """
+    return _digest([stage.settings(), stage.details()])
+
+
 def function_digest(stage: Stage) -> int:
-    """A checksum of the ops, attributes and constants in the stage's function; 0 without one."""
+    """A checksum of the ops, attributes, tables and constants in the stage's function, if any."""
+    return _digest(stage.plan)
+
+
+def _digest(value: Any) -> int:
     digest = 0
-    for piece in _pieces(stage.plan):
+    for piece in _pieces(value):
         digest = zlib.crc32(piece, digest)
     return digest
 
@@ -65,24 +82,35 @@ def _pieces(value: Any) -> Iterator[Any]:
     """The value as bytes that are the same in every process. Of a callback, that is nothing."""
     match value:
         case Plan():
-            yield from _pieces(value.constants)
-            for op, reads, *_ in value.steps:
-                attributes = [getattr(op, name) for name in op.signature.attrs]
-                yield from _pieces([op.op_type, reads, attributes, op.inner_plans()])
+            yield from _pieces([value.constants, value.output_slots])
+            yield from _pieces([[op, reads] for op, reads, *_ in value.steps])
         case Function():
             yield from _pieces(value.plan)
+        case Table():
+            yield from _pieces([value.keys, value.values, value.default])
+        case EagerFunction():
+            yield from _pieces([value.probes, list(constants_of(value.body, set()))])
+        case Op():
+            attributes = [getattr(value, name) for name in value.signature.attrs]
+            yield from _pieces([value.op_type, attributes, value.inner_plans()])
+        case Stage():
+            yield from _pieces([[details_digest(each), each.plan] for each in value.walk()])
         case Tensor():
             yield from _pieces(value.known)
         case Strings():
-            yield from _pieces([value.lengths, value.joined()])
+            yield from _pieces([np.asarray(value.lengths, np.int64), value.joined()])
         case np.ndarray() if value.dtype != object:
-            yield f"{value.dtype}{value.shape}".encode() + value.tobytes()
+            yield f"{value.dtype}{value.shape}".encode()
+            yield np.ascontiguousarray(value).reshape(-1).view(np.uint8)
         case Mapping():
             yield from _pieces(list(value.items()))
         case list() | tuple():
+            yield b"[%d" % len(value)
             for item in value:
                 yield from _pieces(item)
-        case str() | bytes() | int() | float() | np.generic() | DType() | TensorShape():
+        case bytes():
+            yield value
+        case None | str() | int() | float() | np.generic() | DType() | TensorShape():
             yield ascii(value).encode()
 
 

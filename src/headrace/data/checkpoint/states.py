@@ -1,7 +1,7 @@
 """The saved state of an iterator, and the checks that it belongs to this pipeline and these files.
 
 Stored states must load in every later release. Raise VERSION for any change to what a cursor
-saves or to how random keys are made, and convert the older form in `Checkpoints.load`.
+saves or to how random keys are made, and convert the older form in `_upgraded`.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from headrace.data.engine.stage import Stage, State
 from headrace.data.engine.traits import Trait
 from headrace.data.stages.prefetch import PREFETCHED, is_prefetched
 
-VERSION = 1
+VERSION = 2
 
 
 class Place(NamedTuple):
@@ -27,6 +27,7 @@ class Place(NamedTuple):
     epoch: int
     seeds: list[int]
     position: State
+    ended: bool
 
 
 class Checkpoints:
@@ -36,18 +37,20 @@ class Checkpoints:
         self._stage = stage
         self._stages = [each for each in stage.walk() if Trait.ONLY_TUNES not in each.traits]
         self._pipeline = list(map(digests.signature_of, self._stages))
+        self._details = list(map(digests.details_digest, self._stages))
         self._functions = list(map(digests.function_digest, self._stages))
         self._stamps: dict[str, list[int] | None] = {}
         self._known_files: list[int] | None = None
 
-    def save(self, epoch: int, seeds: list[int], position: State) -> dict[str, Any]:
+    def save(self, place: Place) -> dict[str, Any]:
         """The state as new plain data."""
-        place = Place(epoch, seeds, _without_prefetch(position))
+        place = place._replace(position=_without_prefetch(place.position))
         self._known_files = self._known_files or digests.files_digest(self._stage)
         text = _text_of(
             {
                 "version": VERSION,
                 "pipeline": self._pipeline,
+                "details": self._details,
                 "build": digests.build_digest(),
                 "functions": self._functions,
                 "files": {path: self._stamp(path) for path in _open_files(place.position)},
@@ -59,9 +62,12 @@ class Checkpoints:
 
     def load(self, state: Any) -> Place:
         """The place in a saved state, unless that is for another pipeline or other files."""
-        state = _intact(state)
+        state = _upgraded(_intact(state))
         self._check_pipeline(state)
         self._check_files(state)
+        # A changed file also changes how files are dealt, and is the better thing to report.
+        if state["details"] is not None:
+            self._check_digests(state["details"], self._details, "other settings")
         return Place(*[state[field] for field in Place._fields])
 
     def _check_pipeline(self, state: dict[str, Any]) -> None:
@@ -70,12 +76,14 @@ class Checkpoints:
                 raise errors.InvalidArgumentError(
                     f"the state is from another pipeline: that had {saved} where this has {ours}"
                 )
-        if state["build"] != digests.build_digest():
-            return
-        for at, (saved, digest) in enumerate(zip(state["functions"], self._functions, strict=True)):
-            if saved != digest:
+        if state["build"] == digests.build_digest():
+            self._check_digests(state["functions"], self._functions, "another function")
+
+    def _check_digests(self, saved: list[int], ours: list[int], difference: str) -> None:
+        for at, (one, other) in enumerate(zip(saved, ours, strict=True)):
+            if one != other:
                 raise errors.InvalidArgumentError(
-                    "the state is from another pipeline: that had another function in "
+                    f"the state is from another pipeline: that had {difference} in "
                     f"{self._stages[at].name}, which is stage {at + 1}"
                 )
 
@@ -122,6 +130,13 @@ def _intact(state: Any) -> dict[str, Any]:
     if zlib.crc32(text.encode()) != state.get("checksum"):
         raise damaged
     return json.loads(text)
+
+
+def _upgraded(state: dict[str, Any]) -> dict[str, Any]:
+    """The state in the current version. What an earlier one did not record is not checked."""
+    if state["version"] == 1:
+        state |= {"version": 2, "details": None, "ended": False}
+    return state
 
 
 def _without_prefetch(state: State) -> State:

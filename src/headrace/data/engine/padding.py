@@ -33,6 +33,7 @@ class Padder(Stacker):
             raise ValueError("a tensor's rank is unknown, so padded_shapes must be given")
         if not nest.is_nested(values):
             values = layout.with_leaves([values] * len(specs))
+        self._shapes_given = shapes is not None
         shapes = [s.shape for s in specs] if shapes is None else _per_leaf(layout, shapes)
         self._shapes = list(map(_padded_shape, shapes, specs))
         self._fills = list(map(_fill, _per_leaf(layout, values), specs))
@@ -47,6 +48,10 @@ class Padder(Stacker):
 
     def settings(self) -> dict[str, Any]:
         return {"padding_values": [Tensor.of(fill) for fill in self._fills]}
+
+    def details(self) -> list[Any]:
+        # Inferred shapes change no batch, and a later release may infer more.
+        return [list(shape) for shape in self._shapes] if self._shapes_given else []
 
     def fits_as_it_is(self, chunk: Chunk) -> bool:
         pairs = zip(self._shapes, chunk.columns, strict=True)

@@ -30,6 +30,10 @@ class Stacker:
         """What a saved state must agree on."""
         return {}
 
+    def details(self) -> list[Any]:
+        """What else decides the batches, as in `Stage.details`."""
+        return []
+
     def stack(self, pieces: Sequence[Chunk]) -> list[Value]:
         """The values of the one batch that holds all these elements."""
         parts = zip(*[piece.columns for piece in pieces], strict=True)

@@ -163,6 +163,10 @@ class Stage(metaclass=_SealedOnceMade):
         """The arguments that decide what the stage gives. A saved state must agree on them."""
         return {}
 
+    def details(self) -> list[Any]:
+        """Any other values that decide what it gives. A saved state holds only their checksum."""
+        return []
+
     def explained(self, settings: list[str]) -> str:
         """Its line in `explain`, given its settings in words."""
         return f"{self.name}({', '.join(settings)})"

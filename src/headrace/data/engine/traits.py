@@ -20,6 +20,16 @@ class Trait(enum.Flag):
     """It only reorders, repeats or holds elements: it drops and changes none."""
     MULTIPLIES = enum.auto()
     """It gives many elements for each, so that a short input is better split after it."""
+    REPEATS = enum.auto()
+    """It makes pass after pass over its input."""
+    HOLDS = enum.auto()
+    """It gives its first pass again in later ones."""
+    FILTERS = enum.auto()
+    """It drops elements by their values, so that even shares of its input may give uneven ones."""
+    MIXES = enum.auto()
+    """It draws from its inputs by weight, so that each consumer needs some of every input."""
+    ENDS_EARLY = enum.auto()
+    """It may leave most of its input unread, as `take` does."""
     ONLY_TUNES = enum.auto()
     """It decides how the pipeline runs, and nothing else. A saved state leaves it out."""
 
@@ -31,6 +41,8 @@ class Trait(enum.Flag):
     """It runs the user's Python code, or an op with state."""
     OUTSIDE_SOURCE = enum.auto()
     """Its elements come from the user's code, which may give each process others."""
+    SHUFFLES_UNSEEDED = enum.auto()
+    """It reorders elements, and the user gave it no seed."""
     FIXED_BY_CHANCE = enum.auto()
     """Its order is drawn once, without a seed, so that it differs between processes."""
 

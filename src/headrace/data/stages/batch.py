@@ -41,6 +41,9 @@ class Batch(Stage):
         own = {"batch_size": self.size, "drop_remainder": self.drop_remainder}
         return own | self.stacker.settings()
 
+    def details(self) -> list[Any]:
+        return self.stacker.details()
+
     def group_size(self) -> int | None:
         return known_int(self.size)
 

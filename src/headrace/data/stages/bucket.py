@@ -72,6 +72,9 @@ class Bucket(Stage):
         sizes = {"bucket_boundaries": self.boundaries, "bucket_batch_sizes": self.sizes}
         return {**sizes, "drop_remainder": self.drop_remainder}
 
+    def details(self) -> list[Any]:
+        return [[stacker.settings(), stacker.details()] for stacker in self.stackers]
+
     def open(self, context: Context, state: State) -> Cursor:
         return _Cursor(self, context, state)
 

@@ -1,6 +1,6 @@
 """`cache`: keeps the first whole pass in memory."""
 
-from typing import Any
+from typing import Any, Self
 
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Failure, Item
 from headrace.data.engine.feed import Feed
@@ -14,7 +14,7 @@ class Cache(Stage):
     """Later passes give the same elements, and the same errors, without running the input."""
 
     name = "cache"
-    traits = Trait.IGNORES_POSITIONS | Trait.KEEPS_ELEMENTS
+    traits = Trait.IGNORES_POSITIONS | Trait.KEEPS_ELEMENTS | Trait.HOLDS
 
     def __init__(self, input: Stage) -> None:
         super().__init__(input.layout, input)
@@ -22,6 +22,10 @@ class Cache(Stage):
 
     def cardinality(self) -> int:
         return self.inputs[0].cardinality()
+
+    def changed(self, **fields: Any) -> Self:
+        # A copy with another input, such as one consumer's share, must not replay this one's.
+        return super().changed(**fields, _passes={})
 
     def open(self, context: Context, state: State) -> Cursor:
         # Inside `interleave`, one description stands for another dataset for each element.

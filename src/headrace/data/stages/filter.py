@@ -9,6 +9,7 @@ from headrace.data.engine import origins
 from headrace.data.engine.chunk import Chunk, Failure, Item
 from headrace.data.engine.function_stage import FunctionStage
 from headrace.data.engine.stage import Stage
+from headrace.data.engine.traits import Trait
 from headrace.data.engine.user_function import ElementFunction
 from headrace.graph.specs import TensorSpec
 from headrace.values import dtypes
@@ -21,6 +22,7 @@ class Filter(FunctionStage):
     """The elements for which the function gives True."""
 
     name = "filter"
+    traits = Trait.IGNORES_POSITIONS | Trait.FILTERS
 
     def __init__(self, input: Stage, predicate: Any) -> None:
         traced = ElementFunction(predicate, input.layout)

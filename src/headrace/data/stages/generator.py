@@ -31,6 +31,9 @@ class Generator(Stage):
         self.arguments = [self.parameter(argument) for argument in args]
         self.on_demand = True
 
+    def details(self) -> list[Any]:
+        return self.arguments
+
     def open(self, context: Context, state: State) -> Cursor:
         arguments = [Tensor.of(context.value(tensor)).numpy() for tensor in self.arguments]
         context.unrepeatable.add(f"{name_of(self.generator)} is a generator")

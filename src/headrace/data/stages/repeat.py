@@ -17,7 +17,7 @@ class Repeat(Stage):
     name = "repeat"
     traits = (
         Trait.IGNORES_POSITIONS | Trait.IGNORES_VALUES | Trait.KEEPS_ELEMENTS | Trait.MULTIPLIES
-    )
+    ) | Trait.REPEATS
 
     def __init__(self, input: Stage, count: Any) -> None:
         super().__init__(input.layout, input)

@@ -19,7 +19,7 @@ class Sample(Stage):
     """Draws an input for each element. A draw of an input that has ended is passed over."""
 
     name = "sample_from_datasets"
-    traits = Trait.IGNORES_POSITIONS
+    traits = Trait.IGNORES_POSITIONS | Trait.MIXES
 
     def __init__(
         self, inputs: list[Stage], weights: Any, seed: Any, stop_on_empty: bool, redraw: bool
@@ -36,6 +36,9 @@ class Sample(Stage):
 
     def settings(self) -> dict[str, Any]:
         return {"weights": self.shares.tolist(), "stop_on_empty_dataset": self.stop_on_empty}
+
+    def details(self) -> list[Any]:
+        return [bool(self._redraw)]
 
     def open(self, context: Context, state: State) -> Cursor:
         fixed = self.seed if self.seed and self.seed.given and not self._redraw else None

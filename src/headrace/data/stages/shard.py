@@ -9,6 +9,7 @@ from headrace.data.engine.chunk import Chunk, Item
 from headrace.data.engine.feed import Counting
 from headrace.data.engine.stage import UNKNOWN, Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
+from headrace.data.stages.traps import check_shard
 from headrace.graph.static import known_int
 
 
@@ -24,6 +25,8 @@ class Shard(Stage):
         self.index = self.integer("index", index, least=0)
         shards, first = known_int(self.shards), known_int(self.index)
         self._known = None if shards is None or first is None else _checked(shards, first)
+        if shards != 1:
+            check_shard(input)
 
     def cardinality(self) -> int:
         total = self.inputs[0].cardinality()

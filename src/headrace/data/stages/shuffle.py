@@ -30,6 +30,8 @@ class Shuffle(Stage):
             _capacity(known)
         self.reshuffle = reshuffle
         self.draw_seed(seed)
+        if seed is None:
+            self.traits |= Trait.SHUFFLES_UNSEEDED
         if seed is None and not reshuffle:
             self.traits |= Trait.FIXED_BY_CHANCE
 

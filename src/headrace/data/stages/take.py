@@ -13,7 +13,7 @@ class Take(Stage):
     """At most `count` elements, or all if that is negative. Errors do not count."""
 
     name = "take"
-    traits = Trait.IGNORES_VALUES
+    traits = Trait.IGNORES_VALUES | Trait.ENDS_EARLY
 
     def __init__(self, input: Stage, count: Any) -> None:
         super().__init__(input.layout, input)

@@ -8,6 +8,7 @@ from headrace.data.engine.feed import Several
 from headrace.data.engine.stage import INFINITE, UNKNOWN, Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
 from headrace.data.stages.range import Range
+from headrace.data.stages.traps import check_zip
 from headrace.graph.specs import Layout
 from headrace.values import dtypes, nest
 
@@ -21,6 +22,7 @@ class Zip(Stage):
     def __init__(self, inputs: Any) -> None:
         layout = Layout(nest.map_structure(lambda stage: stage.layout.structure, inputs))
         super().__init__(layout, *nest.flatten(inputs))
+        check_zip(self.inputs)
 
     def cardinality(self) -> int:
         counts = [stage.cardinality() for stage in self.inputs]
