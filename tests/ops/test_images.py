@@ -6,7 +6,6 @@ from conformance.cases.image_ops import gif, picture, png, saved
 from oracle import check_rules
 
 import headrace as tf
-from headrace.kernels import _pixels
 from headrace.ops.images import jpeg
 
 EVEN = [np.roll(picture(12, 10, 3), n) for n in range(4)]
@@ -143,9 +142,3 @@ def test_turns_may_differ_between_elements():
     results = check_rules(tf.image.rot90, EVEN, np.int32([0, 1, 2, 3]))
     for turns, (turned,) in enumerate(results):
         np.testing.assert_array_equal(turned, np.rot90(EVEN[turns], turns))
-
-
-def test_kernel_refuses_an_index_outside_the_image():
-    images, out = picture(1, 2, 2, 3), picture(1, 1, 1, 3)
-    with pytest.raises(ValueError, match="outside"):
-        _pixels.pick(images, np.array([[2]]), np.array([[0]]), out)

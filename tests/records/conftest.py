@@ -2,16 +2,7 @@ import sys
 
 import pytest
 
-from headrace.kernels import _cpu
 from headrace.records import elements, inflate
-
-
-@pytest.fixture(params=["vector", "portable"])
-def either_path(request):
-    was_vector = _cpu.uses_vector()
-    _cpu.set_portable(request.param == "portable")
-    yield
-    _cpu.set_portable(not was_vector)
 
 
 @pytest.fixture(params=["isal", "zlib"])

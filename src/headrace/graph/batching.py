@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Op
+from headrace.values import lazy
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Listed, Shared, Stacked, Varying, row_ids
+from headrace.values.columns import Column, Listed, Shared, Stacked, Varying, in_shapes, row_ids
 
 
 def uniform_values(columns: Sequence[Column]) -> list[Value] | None:
@@ -43,8 +45,34 @@ class PerItem(Op, abstract=True):
         return _each(self.compute(items.stacked(), *values), Stacked)
 
 
-class Elementwise(Op, abstract=True):
-    """Broadcasts its inputs against each other as NumPy does, and gives a result of that shape."""
+class Elementwise(HasLazyRule, abstract=True):
+    """Broadcasts its inputs against each other as NumPy does, and gives a result of that shape.
+
+    It is fused with its neighbours if `kernels/item_loops.h` has a loop of its name.
+    """
+
+    touches_items = True
+
+    @property
+    def loop_name(self) -> str:
+        """The name of the op's compiled loops."""
+        return self.op_type
+
+    def batch_lazily(self, *columns: Column) -> Any:
+        given = lazy.all_lazy(columns)
+        operands = given and lazy.broadcast(given)
+        if not operands:
+            return None
+        if (fused := lazy.applied(self.loop_name, operands)) is not None:
+            return fused
+        shapes = operands[0].shapes
+        if (shapes == shapes[0]).all():
+            return None
+        flats = [
+            column.value if type(column) is Shared and not column.value.ndim else operand.flat()
+            for column, operand in zip(columns, operands, strict=True)
+        ]
+        return _each(self.compute(*flats), lambda flat: in_shapes(flat, shapes))
 
     def batch(self, *columns: Column) -> Any:
         ranks = [rank for column in columns if (rank := element_rank(column)) is not None]
@@ -53,7 +81,7 @@ class Elementwise(Op, abstract=True):
         rank = max(ranks)
         uneven = next((column for column in columns if type(column) is Varying), None)
         if uneven is None:
-            return _each(self.compute(*[_aligned(column, rank) for column in columns]), Stacked)
+            return _each(self.compute(*[aligned(column, rank) for column in columns]), Stacked)
         operands = [_aligned_to_rows(column, rank, uneven) for column in columns]
         if any(operand is None for operand in operands):
             return None
@@ -93,7 +121,7 @@ def _each(results: Any, change: Any) -> Any:
     return [change(result) for result in results] if type(results) is list else change(results)
 
 
-def _aligned(column: Any, rank: int) -> Value:
+def aligned(column: Any, rank: int) -> Value:
     """A Shared or Stacked column as an operand whose element axes line up on the right."""
     if type(column) is Shared:
         return column.value
@@ -106,7 +134,7 @@ def _aligned_to_rows(column: Any, rank: int, uneven: Varying) -> Value | None:
     if type(column) is Varying:
         same = column.splits is uneven.splits or np.array_equal(column.splits, uneven.splits)
         return column.flat if same and column.flat.ndim == rank else None
-    operand = _aligned(column, rank)
+    operand = aligned(column, rank)
     if type(column) is Shared:
         return operand if operand.ndim < rank or len(operand) == 1 else None
     if operand.shape[1] != 1:

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from headrace import errors
 from headrace.graph import runtime
 from headrace.graph.grouping import Grouped, Grouping, whole
+from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.node import Operation
 from headrace.graph.op import Effect, Op, as_list
 from headrace.graph.tensor import Tensor
 from headrace.values.arrays import Value, frozen
 from headrace.values.columns import Column, Shared, from_values
+from headrace.values.lazy import Lazy, settled
 
 _PER_ELEMENT = Effect.RANDOM | Effect.STATE
+# A formula of so few ops is worked out by each of its readers, in place of being stored.
+_CHEAP = 2
 
 
 class Step(NamedTuple):
@@ -76,6 +81,9 @@ class Plan:
         self._spare: list[Any] = [None] * (size - len(given))
         self._outputs = [slots[id(tensor)] for tensor in outputs]
         self._input_count = len(inputs)
+        readers = Counter(slot for step in self.steps for slot in set(step.reads))
+        readers.update(self._outputs)
+        self._read_twice = {slot for slot, count in readers.items() if count > 1}
         kept = set(self._outputs)
         for step in reversed(self.steps):
             step.frees.extend({*step.reads, *step.fills} - kept)
@@ -104,15 +112,29 @@ class Plan:
             if not per_element and all(type(column) is Shared for column in columns):
                 values = op.run([column.value for column in columns])
                 results: list[Any] = [Shared(value, count) for value in values]
-            elif Grouped in map(type, columns) or (batched := op.batch(*columns)) is None:
-                results = self._in_groups(op, columns, count)
             else:
-                results = as_list(batched)
+                results = self._batched(op, columns, count)
             for slot, column in zip(fills, results, strict=True):
+                if type(column) is Lazy and column.cost > _CHEAP and slot in self._read_twice:
+                    column.settled()
                 slots[slot] = column
             for slot in frees:
                 slots[slot] = None
-        return [whole(slots[slot]) for slot in self._outputs]
+        return [settled(whole(slots[slot])) for slot in self._outputs]
+
+    def _batched(self, op: Any, columns: list[Any], count: int) -> list[Any]:
+        """The op by the first of its rules that takes the columns, or else in groups or a loop."""
+        if Grouped in map(type, columns):
+            return self._in_groups(op, list(map(settled, columns)), count)
+        has_lazy_rule = isinstance(op, HasLazyRule)
+        lazy_first = has_lazy_rule and op.prefers_lazy(columns)
+        results = op.batch_lazily(*columns) if lazy_first else None
+        if results is None:
+            columns = list(map(settled, columns))
+            results = op.batch(*columns)
+        if results is None and has_lazy_rule and not lazy_first:
+            results = op.batch_lazily(*columns)
+        return self._in_groups(op, columns, count) if results is None else as_list(results)
 
     def _in_groups(self, op: Op, columns: list[Any], count: int) -> list[Any]:
         """The op on each group of elements that have equal shapes."""

@@ -11,6 +11,9 @@
 #error "headrace needs a little-endian processor"
 #endif
 
+/* For code that is compiled anew in each caller: for its instructions, or with its constants. */
+#define HR_INLINE static inline __attribute__((always_inline))
+
 #if defined(__x86_64__) && defined(__GNUC__)
 #define HR_X86 1
 #include <immintrin.h>

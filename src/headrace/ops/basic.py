@@ -7,6 +7,7 @@ from typing import Any
 from headrace import errors
 from headrace.graph import static
 from headrace.graph.conversion import to_tensor
+from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Effect, Op, Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
@@ -60,7 +61,7 @@ class Placeholder(Op):
         )
 
 
-class Identity(Op):
+class Identity(HasLazyRule):
     """Its input, under another name."""
 
     input = In(group="T")
@@ -77,6 +78,8 @@ class Identity(Op):
 
     def batch(self, input: Column) -> Column:
         return input
+
+    batch_lazily = batch
 
 
 class PlaceholderWithDefault(Identity):

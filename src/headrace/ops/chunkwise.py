@@ -73,19 +73,6 @@ def padded_rows(flat: Value, lengths: np.ndarray, width: int, filler: Value) -> 
     return arrays.rearranged(pad, flat, filler)
 
 
-def in_shapes(flat: Value, shapes: np.ndarray) -> Column:
-    """The column whose elements take up a vector in turn, each with its row of `shapes`."""
-    if shapes.shape[1] == 0:
-        return Stacked(flat)
-    if (shapes[:, 1:] == shapes[0, 1:]).all():
-        splits = columns.splits_of(shapes[:, 0])
-        return columns.varying(flat.reshape((splits[-1], *shapes[0, 1:])), splits)
-    ends = columns.splits_of(shapes.prod(axis=1)).tolist()
-    return Listed(
-        [flat[ends[at] : ends[at + 1]].reshape(shape) for at, shape in enumerate(shapes.tolist())]
-    )
-
-
 def item_shapes(column: Any) -> np.ndarray:
     """A row for each element, with its shape. The column is not Listed."""
     if type(column) is not Varying:

@@ -11,10 +11,18 @@ from headrace.graph import static
 from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
-from headrace.ops.chunkwise import Chunkwise, in_shapes, padded_rows, row_maxima, rows_of
+from headrace.ops.chunkwise import Chunkwise, padded_rows, row_maxima, rows_of
 from headrace.values import arrays, dtypes
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Stacked, places_in_rows, row_ids, splits_of, varying
+from headrace.values.columns import (
+    Column,
+    Stacked,
+    in_shapes,
+    places_in_rows,
+    row_ids,
+    splits_of,
+    varying,
+)
 from headrace.values.shapes import UNKNOWN, TensorShape
 
 

@@ -10,9 +10,9 @@ from headrace.graph import static
 from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
-from headrace.ops.chunkwise import Chunkwise, all_items, in_shapes, rows_of, scalars_of
+from headrace.ops.chunkwise import Chunkwise, all_items, rows_of, scalars_of
 from headrace.values import arrays, dtypes
-from headrace.values.columns import Column, Stacked, row_ids, splits_of, varying
+from headrace.values.columns import Column, Stacked, in_shapes, row_ids, splits_of, varying
 
 __all__ = ["SparseReorder", "SparseReshape", "SparseToDense"]
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from headrace.kernels import _views
 from headrace.values import arrays
 from headrace.values.arrays import Handle, Value
 from headrace.values.strings import Strings
@@ -274,6 +275,22 @@ def from_runs(flat: Value, starts: np.ndarray, lengths: np.ndarray) -> Column:
         return varying(flat[np.repeat(starts, lengths) + places_in_rows(splits)], splits)
     joined = as_spans(flat, starts, lengths).joined().view(flat.dtype)
     return varying(joined.reshape((splits[-1], *flat.shape[1:])), splits)
+
+
+def in_shapes(flat: Value, shapes: np.ndarray) -> Column:
+    """The column whose elements take up a vector in turn, each with its row of `shapes`."""
+    varies = _views.last_varying_axis(shapes)
+    if varies < 0:
+        return Stacked(flat.reshape((len(shapes), *shapes[0].tolist())))
+    if varies == 0:
+        splits = splits_of(shapes[:, 0])
+        return Varying(flat.reshape((splits[-1], *shapes[0, 1:].tolist())), splits)
+    if type(flat) is np.ndarray:
+        return Listed(_views.of_flat(np.ascontiguousarray(flat), shapes).tolist())
+    ends = splits_of(shapes.prod(axis=1)).tolist()
+    return Listed(
+        [flat[ends[at] : ends[at + 1]].reshape(shape) for at, shape in enumerate(shapes.tolist())]
+    )
 
 
 def from_values(values: list[Value]) -> Column:

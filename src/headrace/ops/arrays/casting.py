@@ -9,25 +9,28 @@ import numpy as np
 
 from headrace import errors
 from headrace.graph.batching import OverAxes
-from headrace.graph.op import Op, Spec
+from headrace.graph.mixed_sizes import HasLazyRule
+from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
-from headrace.ops.arrays.numbers import converted
+from headrace.ops.arrays.numbers import converted, lazily_converted
 from headrace.ops.arrays.windows import sizes_of
-from headrace.values import arrays, dtypes
+from headrace.values import arrays, dtypes, lazy
 from headrace.values.arrays import Value
-from headrace.values.columns import Column
+from headrace.values.columns import Column, Listed
 from headrace.values.dtypes import as_dtype
+from headrace.values.lazy import Lazy
 from headrace.values.shapes import TensorShape
 
 
-class Cast(Op):
+class Cast(HasLazyRule):
     """Each element in another dtype."""
 
     x = In()
     DstT = Attr(as_dtype)
     Truncate = Attr(bool, False, choices=[False])
     y = Out()
+    touches_items = True
 
     def infer(self, x: Tensor) -> Spec:
         return self.DstT, x.shape
@@ -47,6 +50,13 @@ class Cast(Op):
             return None
         totals = np.full(x.count, math.prod(sizes))
         return x.changed(lambda stored: self._cast(stored, totals))
+
+    def batch_lazily(self, x: Column) -> Column | None:
+        source = lazy.as_lazy(x)
+        if source is None or not (self.DstT.is_numeric or self.DstT.is_bool):
+            return None
+        fuses = lazy.has_loop(f"Cast_{self.DstT.name}", source)
+        return lazily_converted(source, self.DstT) if fuses or type(x) in (Listed, Lazy) else None
 
     def _cast(self, value: Value, sizes: np.ndarray) -> Value:
         source, target = arrays.dtype_of(value), self.DstT

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from headrace.graph.batching import element_rank
-from headrace.graph.op import Op, Spec
+from headrace.graph.mixed_sizes import HasLazyRule
+from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out, integer
 from headrace.graph.tensor import Tensor
 from headrace.ops.arrays.common import (
@@ -22,18 +23,20 @@ from headrace.ops.arrays.common import (
     replaced,
     runs_of,
 )
-from headrace.values import arrays
+from headrace.values import arrays, lazy
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Stacked, Varying, splits_of
+from headrace.values.lazy import Lazy
 from headrace.values.shapes import UNKNOWN, TensorShape, of_rank
 
 
-class Pack(Op):
+class Pack(HasLazyRule):
     """Stacks tensors of one shape along a new axis."""
 
     values = In(group="T", many=True)
     axis = Attr(integer, 0)
     output = Out()
+    touches_items = True
 
     def infer(self, *values: Tensor) -> Spec:
         if not values:
@@ -55,13 +58,22 @@ class Pack(Op):
             return None
         return _joined(arrays.stack, values, axis_in(self.axis, rank + 1))
 
+    def batch_lazily(self, *values: Column) -> Column | None:
+        parts = lazy.all_lazy(values)
+        if parts is None or len({part.rank for part in parts}) > 1:
+            return None
+        at = axis_in(self.axis, parts[0].rank + 1)
+        order = [*range(at), None, *range(at, parts[0].rank)]
+        return _side_by_side([part.viewed(lambda v: v.with_axes(order)) for part in parts], at)
 
-class ConcatV2(Op):
+
+class ConcatV2(HasLazyRule):
     """Joins tensors along an axis that they have."""
 
     values = In(group="T", many=True)
     axis = index_input()
     output = Out()
+    touches_items = True
 
     def infer(self, *inputs: Tensor) -> Spec:
         *values, axis = inputs
@@ -93,6 +105,29 @@ class ConcatV2(Op):
         if at == 0 and any(type(value) is Varying for value in values):
             return _end_to_end(values)
         return _joined(arrays.concatenate, values, at)
+
+    def batch_lazily(self, *inputs: Column) -> Column | None:
+        parts, axis = lazy.all_lazy(inputs[:-1]), inputs[-1].uniform()
+        if parts is None or axis is None or len({part.rank for part in parts}) > 1:
+            return None
+        return _side_by_side(parts, axis_in(axis, parts[0].rank))
+
+
+def _side_by_side(parts: list[Lazy], axis: int) -> Column | None:
+    """Each part is worked out straight into its place in the result."""
+    if len(parts) == 1:
+        return parts[0]
+    each = np.stack([part.shapes for part in parts])
+    shapes, starts = each[0].copy(), np.zeros_like(each)
+    ends = each[:, :, axis].cumsum(axis=0)
+    starts[1:, :, axis] = ends[:-1]
+    each[:, :, axis] = shapes[:, axis] = ends[-1]
+    if (each != shapes).any():
+        return None
+    result, out = lazy.empty(shapes, parts[0].dtype)
+    for part, start in zip(parts, starts, strict=True):
+        part.write_to(out.boxes(start, part.shapes))
+    return result
 
 
 def _joined(join: Any, columns: Sequence[Column], axis: int) -> Column | None:

@@ -8,17 +8,19 @@ from typing import Any
 import numpy as np
 
 from headrace.graph.batching import element_rank
-from headrace.graph.op import Op, Spec
+from headrace.graph.mixed_sizes import HasLazyRule
+from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
-from headrace.values import dtypes
+from headrace.ops.arrays.common import same_rows
+from headrace.values import dtypes, lazy
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Shared, Stacked, Varying
 from headrace.values.dtypes import as_dtype
 from headrace.values.shapes import SCALAR, as_shape
 
 
-class Shape(Op):
+class Shape(HasLazyRule):
     """The size of each axis."""
 
     input = In()
@@ -41,8 +43,12 @@ class Shape(Op):
             return Stacked(shapes)
         return Shared(self.compute(input.at(0)), input.count) if type(input) is Stacked else None
 
+    def batch_lazily(self, input: Column) -> Column | None:
+        source = lazy.as_lazy(input)
+        return source and _numbers(source.shapes.astype(self.out_type.numpy))
 
-class Size(Op):
+
+class Size(HasLazyRule):
     """The number of elements."""
 
     input = In()
@@ -64,8 +70,17 @@ class Size(Op):
             return Stacked(sizes.astype(self.out_type.numpy))
         return Shared(self.compute(input.at(0)), input.count) if type(input) is Stacked else None
 
+    def batch_lazily(self, input: Column) -> Column | None:
+        source = lazy.as_lazy(input)
+        return source and _numbers(source.shapes.prod(axis=1).astype(self.out_type.numpy))
 
-class Rank(Op):
+
+def _numbers(each: np.ndarray) -> Column:
+    """A column of sizes: Shared where it can be, so that what follows is worked out once."""
+    return Shared(each[0, ...], len(each)) if same_rows(each) else Stacked(each)
+
+
+class Rank(HasLazyRule):
     """The number of axes."""
 
     input = In()
@@ -84,8 +99,12 @@ class Rank(Op):
         rank = element_rank(input)
         return None if rank is None else Shared(np.array(rank, np.int32), input.count)
 
+    def batch_lazily(self, input: Column) -> Column | None:
+        source = lazy.as_lazy(input)
+        return source and Shared(np.array(source.rank, np.int32), source.count)
 
-class EnsureShape(Op):
+
+class EnsureShape(HasLazyRule):
     """Its input, which must have this shape."""
 
     input = In()
@@ -110,3 +129,9 @@ class EnsureShape(Op):
         for index in checked:
             self.compute(input.at(index))
         return input
+
+    def batch_lazily(self, input: Column) -> Column | None:
+        if (source := lazy.as_lazy(input)) is None:
+            return None
+        extremes = source.shapes.min(axis=0).tolist(), source.shapes.max(axis=0).tolist()
+        return input if all(map(self.shape.is_compatible_with, extremes)) else None

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from headrace.kernels import _halves
-from headrace.values import arrays, dtypes
+from headrace.kernels import _halves, _views
+from headrace.values import arrays, dtypes, lazy
 from headrace.values.columns import places_in_rows, splits_of
 from headrace.values.dtypes import DType
+from headrace.values.lazy import Lazy
 
 
 def converted(array: np.ndarray, dtype: DType, sizes: np.ndarray) -> np.ndarray:
@@ -23,6 +24,20 @@ def converted(array: np.ndarray, dtype: DType, sizes: np.ndarray) -> np.ndarray:
     if source.is_floating and dtype.is_integer and not _fits(array, dtype):
         return _overflowed(array, source, dtype, sizes)
     return array if array.dtype == dtype.numpy else arrays.copied(array, dtype.numpy)
+
+
+def lazily_converted(source: Lazy, dtype: DType) -> Lazy:
+    """The column in another dtype: later, if a compiled loop does that, and else at once."""
+    if source.dtype == dtype.numpy:
+        return source
+    result = lazy.applied(f"Cast_{dtype.name}", [source])
+    if result is None:
+        flat = converted(source.flat(), dtype, source.shapes.prod(axis=1))
+        return Lazy(_views.of_flat(flat, source.shapes))
+    if source.dtype.kind == "f" and dtype is dtypes.uint8:
+        # What overflows depends on its place in the tensor, which no later crop may change.
+        result.settled()
+    return result
 
 
 def _widened(halves: np.ndarray) -> np.ndarray:

@@ -10,20 +10,23 @@ import numpy as np
 
 from headrace.graph import static
 from headrace.graph.batching import OverAxes, element_rank, uniform_values
+from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out, text
 from headrace.graph.tensor import Tensor
 from headrace.ops.arrays.common import index_input, runs_of, same_rows
-from headrace.values import arrays
+from headrace.values import arrays, lazy
 from headrace.values.arrays import Value
 from headrace.values.columns import (
     Column,
+    Shared,
     Stacked,
     as_spans,
     places_in_rows,
     splits_of,
     varying,
 )
+from headrace.values.lazy import Lazy
 from headrace.values.shapes import UNKNOWN, TensorShape
 
 
@@ -43,8 +46,10 @@ class _Padding(Op, abstract=True):
         return input.dtype, TensorShape([None if None in each else sum(each) for each in sizes])
 
 
-class Pad(_Padding):
+class Pad(_Padding, HasLazyRule):
     """A border of zeros, or of empty strings."""
+
+    touches_items = True
 
     def compute(self, input: Value, paddings: Value, filler: Value = None) -> Value:
         return _padded(input, _checked(paddings, input.ndim), _scalar_for(input, filler))
@@ -63,6 +68,26 @@ class Pad(_Padding):
         flat, starts, lengths = runs
         flat = _padded(flat, [[0, 0], *first[1:]], filler)
         return _padded_runs(flat, starts, lengths, before, before + lengths + after, filler)
+
+    def batch_lazily(self, input: Column, paddings: Column, *fillers: Column) -> Column | None:
+        source, amounts = lazy.as_lazy(input), paddings.stacked()
+        if source is None or amounts is None or amounts.shape[1:] != (source.rank, 2):
+            return None
+        filler = lazy.as_lazy(*fillers or [Shared(np.zeros((), source.dtype), source.count)])
+        if filler is None or filler.rank or (amounts < 0).any():
+            return None
+        if not amounts.any():
+            return source
+        before, after = amounts[..., 0].astype(np.int64), amounts[..., 1].astype(np.int64)
+        shapes = before + source.shapes + after
+        result, out = lazy.empty(shapes, source.dtype)
+        source.write_to(out.boxes(before, source.shapes))
+        for axis, side in np.argwhere(amounts.any(axis=0)).tolist():
+            starts, lengths = np.zeros_like(shapes), shapes.copy()
+            lengths[:, axis] = amounts[:, axis, side]
+            starts[:, axis] = side * (shapes[:, axis] - lengths[:, axis])
+            Lazy(filler.views().broadcast_to(lengths)).write_to(out.boxes(starts, lengths))
+        return result
 
 
 class PadV2(Pad):

@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import In, Out
 from headrace.graph.tensor import Tensor
 from headrace.ops.arrays.common import axis_in, index_input
 from headrace.ops.arrays.windows import Window, cut, sizes_of
-from headrace.values import arrays
+from headrace.values import arrays, lazy
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Stacked, Varying, places_in_rows
 
 
-class ReverseV2(Op):
+class ReverseV2(HasLazyRule):
     """The tensor, reversed along each axis in the vector `axis`."""
 
     tensor = In()
@@ -37,6 +38,10 @@ class ReverseV2(Op):
         if sizes is None or axes is None:
             return None
         return cut(tensor, list(map(Window.of_slice, _directions(axes, len(sizes)), sizes)))
+
+    def batch_lazily(self, tensor: Column, axis: Column) -> Column | None:
+        source = lazy.as_lazy(tensor)
+        return source and self.batch(source, axis)
 
 
 def _directions(axes: np.ndarray, rank: int) -> list[slice]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from headrace.graph import static
 from headrace.graph.batching import element_rank
+from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out, integer
 from headrace.graph.tensor import Tensor
@@ -21,13 +22,14 @@ from headrace.ops.arrays.common import (
     replaced,
     runs_of,
 )
-from headrace.values import arrays
+from headrace.values import arrays, lazy
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Shared, Stacked, Varying, splits_of, varying
+from headrace.values.columns import Column, Shared, Stacked, Varying, in_shapes, splits_of, varying
+from headrace.values.lazy import Lazy
 from headrace.values.shapes import UNKNOWN, TensorShape, broadcast_shapes, of_rank
 
 
-class BroadcastTo(Op):
+class BroadcastTo(HasLazyRule):
     """The input, repeated along new leading axes and those of size 1."""
 
     input = In()
@@ -47,8 +49,11 @@ class BroadcastTo(Op):
     def batch(self, input: Column, shape: Column) -> Column | None:
         return broadcast_each(input, each_position(shape))
 
+    def batch_lazily(self, input: Column, shape: Column) -> Column | None:
+        return _broadcast_lazily(lazy.as_lazy(input), shape.stacked())
 
-class Fill(Op):
+
+class Fill(HasLazyRule):
     """A tensor of the shape `dims` that has one value everywhere."""
 
     dims = index_input()
@@ -68,6 +73,16 @@ class Fill(Op):
         if element_rank(dims) == 0:
             dims = dims.changed(lambda sizes: sizes[..., None])
         return broadcast_each(value, each_position(dims)) if element_rank(value) == 0 else None
+
+    def batch_lazily(self, dims: Column, value: Column) -> Column | None:
+        source = lazy.as_lazy(value)
+        return None if source is None or source.rank else _broadcast_lazily(source, dims.stacked())
+
+
+def _broadcast_lazily(source: Lazy | None, shapes: np.ndarray | None) -> Column | None:
+    if source is None or shapes is None or shapes.ndim != 2:
+        return None
+    return Lazy(source.views().broadcast_to(shapes.astype(np.int64)))
 
 
 def broadcast_each(column: Column, sizes: list[Any] | None) -> Column | None:
@@ -90,12 +105,13 @@ def broadcast_each(column: Column, sizes: list[Any] | None) -> Column | None:
     return varying(arrays.broadcast_to(rows, (splits[-1], *sizes[1:])), splits)
 
 
-class Tile(Op):
+class Tile(HasLazyRule):
     """The whole input, `multiples[i]` times along each axis i."""
 
     input = In()
     multiples = index_input()
     output = Out()
+    touches_items = True
 
     def infer(self, input: Tensor, multiples: Tensor) -> Spec:
         shape = input.shape.merge_with(of_rank(multiples.shape.with_rank(1)[0]))
@@ -121,6 +137,16 @@ class Tile(Op):
         starts, totals = np.repeat(starts, counts[0]), lengths * counts[0]
         flat = _tiled(flat, [1, *counts[1:]])
         return joined_runs(flat, starts, np.repeat(lengths, counts[0]), totals)
+
+    def batch_lazily(self, input: Column, multiples: Column) -> Column | None:
+        source, counts = lazy.as_lazy(input), multiples.stacked()
+        if source is None or counts is None or counts.shape != source.shapes.shape:
+            return None
+        # With a new axis before each of its own, to tile a tensor is to broadcast it.
+        order = [each for axis in range(source.rank) for each in (None, axis)]
+        pairs = np.stack([counts, source.shapes], axis=2).reshape(source.count, -1)
+        copies = Lazy(source.views().with_axes(order).broadcast_to(pairs))
+        return in_shapes(copies.flat(), source.shapes * counts)
 
 
 def _tiled(value: Value, counts: list[int]) -> Value:

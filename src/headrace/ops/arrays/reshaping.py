@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from headrace.graph import static
-from headrace.graph.batching import OverAxes
-from headrace.graph.op import Op, Spec
+from headrace.graph.batching import OverAxes, uniform_values
+from headrace.graph.mixed_sizes import HasLazyRule
+from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out, integer, tuple_of
 from headrace.graph.tensor import Tensor
 from headrace.ops.arrays.common import (
@@ -20,13 +21,14 @@ from headrace.ops.arrays.common import (
     moved_parts,
     same_rows,
 )
-from headrace.values import arrays
+from headrace.values import arrays, lazy
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Stacked, Varying, splits_of, varying
+from headrace.values.lazy import Lazy
 from headrace.values.shapes import UNKNOWN, of_rank
 
 
-class Reshape(Op):
+class Reshape(HasLazyRule):
     """The same elements in another shape. One size may be -1, for whatever is left."""
 
     tensor = In()
@@ -57,6 +59,17 @@ class Reshape(Op):
             return None
         return Stacked(whole.reshape((len(whole), *_target(whole.shape[1:], sizes))))
 
+    def batch_lazily(self, tensor: Column, shape: Column) -> Column | None:
+        source = lazy.as_lazy(tensor)
+        if source is None:
+            return None
+        shapes = _each_completed(shape.stacked(), source.shapes.prod(axis=1))
+        if shapes is None:
+            return None
+        if np.array_equal(shapes, source.shapes):
+            return source
+        return Lazy(source.views(source.rank).reshaped(shapes))
+
 
 def _target(old: tuple[int, ...], shape: np.ndarray) -> list[int]:
     if shape.ndim > 1:
@@ -79,12 +92,11 @@ def _completed(sizes: list[int], total: int) -> list[int]:
     return completed
 
 
-def _reshaped_rows(tensor: Varying, shapes: np.ndarray | None) -> Column | None:
-    """Covers shapes that differ in their first size only, once any -1 is worked out."""
+def _each_completed(shapes: np.ndarray | None, totals: np.ndarray) -> np.ndarray | None:
+    """Each element's shape with any -1 worked out, or None for the cases that `_target` is for."""
     if shapes is None or shapes.ndim > 2 or shapes.size == 0:
         return None
-    shapes = shapes.reshape(tensor.count, -1).astype(np.int64)
-    totals = tensor.lengths * math.prod(tensor.flat.shape[1:])
+    shapes = shapes.reshape(len(totals), -1).astype(np.int64)
     left_open = shapes == -1
     if (shapes < -1).any() or (left_open.sum(1) > 1).any():
         return None
@@ -93,15 +105,36 @@ def _reshaped_rows(tensor: Varying, shapes: np.ndarray | None) -> Column | None:
         if not stated.all():
             return None
         shapes = np.where(left_open, (totals // stated)[:, None], shapes)
-    if not same_rows(shapes[:, 1:]):
-        return None
     if (shapes.prod(1) != totals).any():
         raise ValueError("the values do not fit the shape")
+    return shapes
+
+
+def _reshaped_rows(tensor: Varying, given: np.ndarray | None) -> Column | None:
+    """Covers shapes that differ in their first size only, once any -1 is worked out."""
+    shapes = _each_completed(given, tensor.lengths * math.prod(tensor.flat.shape[1:]))
+    if shapes is None or not same_rows(shapes[:, 1:]):
+        return None
     splits = splits_of(shapes[:, 0])
     return varying(tensor.flat.reshape((splits[-1], *shapes[0, 1:])), splits)
 
 
-class ExpandDims(OverAxes):
+class _MovesAxes(OverAxes, HasLazyRule, abstract=True):
+    """Only adds, drops or reorders axes."""
+
+    def order(self, shapes: np.ndarray, *settings: Value) -> list[Any] | None:
+        """The input's axis for each of the result's, with None for a new one, if all agree."""
+        raise NotImplementedError
+
+    def batch_lazily(self, input: Column, *settings: Column) -> Column | None:
+        source, values = lazy.as_lazy(input), uniform_values(settings)
+        if source is None or values is None:
+            return None
+        order = self.order(source.shapes, *values)
+        return None if order is None else source.viewed(lambda views: views.with_axes(order))
+
+
+class ExpandDims(_MovesAxes):
     """Adds an axis of size 1."""
 
     input = In()
@@ -124,8 +157,13 @@ class ExpandDims(OverAxes):
     def keeps_rows(self, rank: int, axis: Value) -> bool:
         return axis_in(axis, rank + 1) > 0
 
+    def order(self, shapes: np.ndarray, axis: Value) -> list[Any]:
+        rank = shapes.shape[1]
+        at = axis_in(axis, rank + 1)
+        return [*range(at), None, *range(at, rank)]
 
-class Squeeze(OverAxes):
+
+class Squeeze(_MovesAxes):
     """Drops these axes, which must have size 1, or else all that have."""
 
     input = In()
@@ -153,8 +191,14 @@ class Squeeze(OverAxes):
     def keeps_rows(self, rank: int) -> bool:
         return bool(self.axis) and all(axis_in(axis, rank) for axis in self.axis)
 
+    def order(self, shapes: np.ndarray) -> list[Any] | None:
+        rank, ones = shapes.shape[1], shapes == 1
+        if self.axis:
+            return sorted(set(range(rank)) - {axis_in(axis, rank) for axis in self.axis})
+        return np.flatnonzero(~ones[0]).tolist() if same_rows(ones) else None
 
-class Transpose(OverAxes):
+
+class Transpose(_MovesAxes):
     """Puts the axes in the order `perm`."""
 
     x = In()
@@ -174,6 +218,9 @@ class Transpose(OverAxes):
 
     def keeps_rows(self, rank: int, perm: Value) -> bool:
         return _permutation(perm, rank)[0] == 0
+
+    def order(self, shapes: np.ndarray, perm: Value) -> list[Any]:
+        return _permutation(perm, shapes.shape[1])
 
 
 def _permutation(perm: np.ndarray, rank: int) -> list[int]:

@@ -7,11 +7,12 @@ from functools import reduce
 import numpy as np
 
 from headrace.graph.batching import Elementwise, element_rank
+from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out, integer
 from headrace.graph.tensor import Tensor
 from headrace.ops.arrays.common import ALL, axis_in, common_rows
-from headrace.values import arrays, dtypes
+from headrace.values import arrays, dtypes, lazy
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Shared, Stacked, Varying, varying
 from headrace.values.shapes import UNKNOWN, broadcast_shapes
@@ -32,13 +33,14 @@ class SelectV2(Elementwise):
         return arrays.rearranged(lambda yes, no: np.where(condition, yes, no), t, e)
 
 
-class Select(Op):
+class Select(HasLazyRule):
     """`t` or `e`, which have one shape, chosen whole, by row or by element."""
 
     condition = In(dtypes.bool)
     x = In(group="T")
     y = In(group="T")
     output = Out()
+    touches_items = True
 
     def infer(self, condition: Tensor, x: Tensor, y: Tensor) -> Spec:
         shape = x.shape.merge_with(y.shape)
@@ -59,6 +61,18 @@ class Select(Op):
             return None
         flats, splits = rows
         return Varying(self.compute(*flats), splits)
+
+    def batch_lazily(self, *columns: Column) -> Column | None:
+        if (operands := lazy.all_lazy(columns)) is None:
+            return None
+        condition, x, y = operands
+        rank = condition.rank
+        fits = rank in (0, 1, x.rank) and np.array_equal(condition.shapes, x.shapes[:, :rank])
+        if not fits or not np.array_equal(x.shapes, y.shapes):
+            return None
+        order = [*range(rank), *[None] * (x.rank - rank)]
+        aligned = lazy.broadcast([condition.viewed(lambda views: views.with_axes(order)), x, y])
+        return lazy.applied("SelectV2", aligned) if aligned else None
 
 
 def _selected(conditions: np.ndarray, xs: Value, ys: Value) -> Value:

@@ -10,22 +10,24 @@ import numpy as np
 from headrace.graph import static
 from headrace.graph.batching import uniform_values
 from headrace.graph.conversion import to_tensor
-from headrace.graph.op import Op, Spec
+from headrace.graph.mixed_sizes import HasLazyRule
+from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out, integer
 from headrace.graph.tensor import Tensor
 from headrace.ops.arrays.casting import Cast
 from headrace.ops.arrays.common import ALL, all_fixed, each_position, index_input, moved_parts
 from headrace.ops.arrays.selecting import BooleanMask
 from headrace.ops.arrays.windows import Window, cut, sizes_of
-from headrace.values import dtypes
+from headrace.values import dtypes, lazy
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Stacked, Varying
+from headrace.values.lazy import Lazy
 from headrace.values.shapes import UNKNOWN, of_rank
 
 _NOT_KNOWN = object()
 
 
-class StridedSlice(Op):
+class StridedSlice(HasLazyRule):
     """NumPy's basic indexing. Bit i of each mask says how to read position i of the key."""
 
     input = In()
@@ -111,6 +113,10 @@ class StridedSlice(Op):
             return None
         return _indexed(input, self._key(begin, end, strides, len(sizes or [])), sizes)
 
+    def batch_lazily(self, input: Column, *bounds: Column) -> Column | None:
+        source = lazy.as_lazy(input)
+        return source and self.batch(source, *bounds)
+
 
 def _indexed(input: Column, key: list[Any], sizes: Any) -> Column | None:
     windows = [
@@ -119,6 +125,11 @@ def _indexed(input: Column, key: list[Any], sizes: Any) -> Column | None:
     ]
     boxes = cut(input, windows)
     axes = [None if item is None else ALL if type(item) is slice else 0 for item in key]
+    if type(boxes) is Lazy:
+        old = iter(range(boxes.rank))
+        places = [None if axis is None else next(old) for axis in axes]
+        order = [place for place, axis in zip(places, axes, strict=True) if axis != 0]
+        return boxes.viewed(lambda views: views.with_axes(order))
     if type(boxes) is Stacked:
         return Stacked(boxes.array[(ALL, *axes)])
     if type(boxes) is Varying and axes[0] is ALL:
@@ -175,13 +186,14 @@ def _as_dtype(bound: Any, dtype: dtypes.DType) -> Any:
     return Cast.apply(bound, dtype) if other else bound
 
 
-class Slice(Op):
+class Slice(HasLazyRule):
     """The box that starts at `begin` and has `size`, in which -1 means all that is left."""
 
     input = In()
     begin = index_input("Index")
     size = index_input("Index")
     output = Out()
+    touches_items = True
 
     def infer(self, input: Tensor, begin: Tensor, size: Tensor) -> Spec:
         rank = begin.shape.merge_with(size.shape).with_rank(1)[0]
@@ -210,6 +222,16 @@ class Slice(Op):
             if None in (starts, lengths, sizes)
             else cut(input, _windows(starts, lengths, sizes))
         )
+
+    def batch_lazily(self, input: Column, begin: Column, size: Column) -> Column | None:
+        source, starts, lengths = lazy.as_lazy(input), begin.stacked(), size.stacked()
+        if source is None or starts is None or lengths is None:
+            return None
+        if not starts.shape == lengths.shape == source.shapes.shape:
+            return None
+        starts = starts.astype(np.int64)
+        lengths = np.where(lengths == -1, source.shapes - starts, lengths)
+        return source.viewed(lambda views: views.boxes(starts, lengths))
 
 
 def _windows(starts: list[Any], lengths: list[Any], sizes: Any) -> list[Window]:

@@ -11,7 +11,8 @@ import numpy as np
 
 from headrace.graph import static
 from headrace.graph.batching import OverAxes
-from headrace.graph.op import Op, Spec
+from headrace.graph.mixed_sizes import HasLazyRule
+from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Outs, integer
 from headrace.graph.tensor import Tensor
 from headrace.ops.arrays.common import (
@@ -24,6 +25,7 @@ from headrace.ops.arrays.common import (
     replaced,
 )
 from headrace.ops.arrays.windows import Window, cut, sizes_of
+from headrace.values import lazy
 from headrace.values.arrays import Value
 from headrace.values.columns import Column
 from headrace.values.shapes import UNKNOWN, of_rank
@@ -32,7 +34,7 @@ _Divide: TypeAlias = Callable[[Any], list[Any]]
 """Gives the lengths of the pieces from the size of the axis."""
 
 
-class Unpack(OverAxes):
+class Unpack(OverAxes, HasLazyRule):
     """The `num` slices along an axis."""
 
     value = In()
@@ -61,8 +63,20 @@ class Unpack(OverAxes):
     def keeps_rows(self, rank: int) -> bool:
         return axis_in(self.axis, rank) > 0
 
+    def batch_lazily(self, value: Column) -> list[Column] | None:
+        if (source := lazy.as_lazy(value)) is None:
+            return None
+        at, wholes = axis_in(self.axis, source.rank), [Window(0, n) for n in source.shapes.T]
+        if (source.shapes[:, at] != self.num).any():
+            return None
+        order = replaced(range(source.rank), at)
+        boxes: list[Any] = [
+            cut(source, replaced(wholes, at, Window(n, 1))) for n in range(self.num)
+        ]
+        return [box.viewed(lambda views: views.with_axes(order)) for box in boxes]
 
-class Split(Op):
+
+class Split(HasLazyRule):
     """`num_split` equal pieces along an axis."""
 
     axis = index_input()
@@ -89,8 +103,12 @@ class Split(Op):
     def batch(self, axis: Column, value: Column) -> list[Column] | None:
         return _piece_columns(value, axis, self._lengths)
 
+    def batch_lazily(self, axis: Column, value: Column) -> list[Column] | None:
+        source = lazy.as_lazy(value)
+        return None if source is None else self.batch(axis, source)
 
-class SplitV(Op):
+
+class SplitV(HasLazyRule):
     """Pieces of the given sizes along an axis. One size may be -1, for whatever is left."""
 
     value = In()
@@ -121,6 +139,10 @@ class SplitV(Op):
     def batch(self, value: Column, size_splits: Column, axis: Column) -> list[Column] | None:
         given = each_position(size_splits)
         return None if given is None else _piece_columns(value, axis, partial(self._lengths, given))
+
+    def batch_lazily(self, value: Column, *settings: Column) -> list[Column] | None:
+        source = lazy.as_lazy(value)
+        return None if source is None else self.batch(source, *settings)
 
 
 def _piece_specs(value: Tensor, axis: int | None, lengths: list[Any]) -> list[Spec]:

@@ -21,6 +21,7 @@ from headrace.values.columns import (
     splits_of,
     varying,
 )
+from headrace.values.lazy import Lazy
 
 
 class Window(NamedTuple):
@@ -33,6 +34,8 @@ class Window(NamedTuple):
     @classmethod
     def of_slice(cls, key: slice, size: Any) -> Window:
         """Python's rules for a slice, in which the size and the bounds may be arrays."""
+        if key.start is key.stop is None and key.step in (None, 1):
+            return cls(0, size)
         step = key.step or 1
         low, high = (0, size) if step > 0 else (-1, size - 1)
 
@@ -81,6 +84,8 @@ def _one_if_same(number: Any) -> Any:
 
 def sizes_of(column: Column) -> list[Any] | None:
     """The size of each axis: an int, or an array where the elements differ."""
+    if type(column) is Lazy:
+        return list(column.shapes.T)
     if type(column) is Varying:
         return [column.lengths, *column.flat.shape[1:]]
     return list(column.at(0).shape) if type(column) in (Shared, Stacked) else None
@@ -88,6 +93,8 @@ def sizes_of(column: Column) -> list[Any] | None:
 
 def cut(column: Any, windows: Sequence[Window]) -> Column | None:
     """What a window for each axis leaves, or None if the result's form would be irregular."""
+    if type(column) is Lazy:
+        return _cut_lazily(column, windows)
     windows = [window.settled() for window in windows]
     if type(column) is not Varying and all(type(window.length) is int for window in windows):
         return Stacked(_boxes(column.stacked(), windows))
@@ -107,6 +114,15 @@ def cut(column: Any, windows: Sequence[Window]) -> Column | None:
         return from_runs(flat, starts, lengths)
     splits = splits_of(lengths)
     return varying(flat[np.repeat(starts, lengths) + first.step * places_in_rows(splits)], splits)
+
+
+def _cut_lazily(column: Lazy, windows: Sequence[Window]) -> Lazy:
+    tables = np.empty((3, *column.shapes.shape), np.int64)
+    for axis, window in enumerate(windows):
+        tables[0, :, axis], tables[1, :, axis], tables[2, :, axis] = window
+    # An empty window that runs backwards may start at -1.
+    starts = np.maximum(tables[0], 0)
+    return column.viewed(lambda views: views.boxes(starts, tables[1], tables[2]))
 
 
 def _boxes(stacked: Value, windows: Sequence[Window]) -> Value:

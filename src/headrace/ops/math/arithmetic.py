@@ -13,7 +13,7 @@ from headrace.graph.registry import find_op
 from headrace.graph.signature import In, Out
 from headrace.graph.tensor import Tensor
 from headrace.ops.math.base import INEXACT, Binary, Pointwise
-from headrace.values import arrays, dtypes
+from headrace.values import arrays, dtypes, lazy
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Shared, Stacked
 from headrace.values.dtypes import FLOATS, NUMBERS, REALS, SIGNED
@@ -54,6 +54,10 @@ class AddV2(Binary):
 
 class Add(AddV2):
     """AddV2 under its older name."""
+
+    @property
+    def loop_name(self) -> str:
+        return "AddV2"
 
 
 class Sub(Binary):
@@ -198,6 +202,15 @@ class AddN(Pointwise):
         if len(shapes := {value.shape for value in inputs}) > 1:
             raise ValueError(f"the inputs must have one shape, but have {sorted(shapes)}")
         return reduce(np.add, inputs)
+
+    def batch_lazily(self, *columns: Column) -> Any:
+        operands = lazy.all_lazy(columns)
+        if not operands or not all(np.array_equal(operands[0].shapes, x.shapes) for x in operands):
+            return None
+        total: Any = operands[0]
+        for operand in operands[1:]:
+            total = total and lazy.applied("AddV2", [total, operand])
+        return total
 
     def batch(self, *columns: Column) -> Any:
         if all(type(column) in (Shared, Stacked) for column in columns):

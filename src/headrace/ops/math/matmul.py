@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from headrace.graph.batching import Elementwise
-from headrace.graph.op import Spec
+from headrace.graph.batching import aligned
+from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
 from headrace.ops.math.base import INEXACT
@@ -19,7 +19,7 @@ from headrace.values.shapes import TensorShape, broadcast_shapes
 __all__ = ["MatMul"]
 
 
-class MatMul(Elementwise):
+class MatMul(Op):
     """The product of the matrices in the last two axes. Any axes before those broadcast."""
 
     a = b = In((*INDICES, *INEXACT), group="T")
@@ -47,7 +47,8 @@ class MatMul(Elementwise):
             type(column) not in (Shared, Stacked) or column.at(0).ndim < 2 for column in columns
         ):
             return None
-        return super().batch(*columns)
+        rank = max(column.at(0).ndim for column in columns)
+        return Stacked(self.compute(*[aligned(column, rank) for column in columns]))
 
 
 def _matrix_sizes(shape: TensorShape, transposed: bool) -> tuple[int | None, int | None]:

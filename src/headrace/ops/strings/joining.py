@@ -11,9 +11,9 @@ from headrace.graph.batching import OverAxes
 from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out, text
 from headrace.graph.tensor import Tensor
-from headrace.ops.chunkwise import Chunkwise, all_items, in_shapes, item_shapes, row_sums
+from headrace.ops.chunkwise import Chunkwise, all_items, item_shapes, row_sums
 from headrace.values import arrays, dtypes, literals
-from headrace.values.columns import Column, Stacked, Varying, row_ids, splits_of
+from headrace.values.columns import Column, Stacked, Varying, in_shapes, row_ids, splits_of
 from headrace.values.shapes import SCALAR, UNKNOWN
 from headrace.values.strings import Strings
 

@@ -10,9 +10,9 @@ from headrace.graph.batching import PerItem
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out, boolean
 from headrace.graph.tensor import Tensor
-from headrace.ops.chunkwise import all_items, in_shapes, item_shapes, like
+from headrace.ops.chunkwise import all_items, item_shapes, like
 from headrace.values import arrays, dtypes
-from headrace.values.columns import Column, Listed, Scattered, Varying, splits_of
+from headrace.values.columns import Column, Listed, Scattered, Varying, in_shapes, splits_of
 from headrace.values.dtypes import DType
 from headrace.values.strings import Strings
 

@@ -1,0 +1,14 @@
+from collections.abc import Sequence
+
+import numpy as np
+
+from headrace.kernels._views import Views
+
+class Term:
+    name: str
+    dtype: np.dtype
+    operands: tuple[Term | Views, ...]
+    cost: int
+
+def term(name: str, operands: Sequence[Term | Views]) -> Term | None: ...
+def evaluate(formula: Term | Views, out: Views) -> None: ...

@@ -1,0 +1,12 @@
+from headrace.kernels._views import Views
+
+FILTERS: dict[str, int]
+
+def resize(
+    images: Views,
+    out: Views,
+    method: str,
+    align_corners: bool = False,
+    half_pixel_centers: bool = False,
+    antialias: bool = False,
+) -> None: ...
