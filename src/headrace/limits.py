@@ -2,14 +2,16 @@
 
 import os as _os
 
+from headrace._cores import usable_cores as _usable_cores
+
 max_record_bytes: int = 1 << 30
 """The largest record, line or inflated element. A larger one is a `ResourceExhaustedError`."""
 
 chunk_bytes: int = 4 << 20
-"""About how much one Dataset stage works on at a time."""
+"""About how much one Dataset stage works on at a time. With over 4 threads, up to 4 times this."""
 
 read_ahead_bytes: int = 96 << 20
-"""The most that one iterator holds of compressed or remote files that it reads ahead."""
+"""The most that one iterator holds of files that it reads ahead. It grows as `chunk_bytes` does."""
 
 threads: int | None = None
 """Threads for each iterator or Session. `None`: `HEADRACE_THREADS`, else the usable cores."""
@@ -18,8 +20,4 @@ threads: int | None = None
 def thread_count() -> int:
     """The number of threads in force."""
     chosen = threads or int(_os.environ.get("HEADRACE_THREADS") or 0)
-    if chosen:
-        return max(chosen, 1)
-    if hasattr(_os, "sched_getaffinity"):
-        return len(_os.sched_getaffinity(0))
-    return _os.cpu_count() or 1
+    return max(chosen, 1) if chosen else _usable_cores()

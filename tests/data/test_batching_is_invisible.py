@@ -147,11 +147,11 @@ def run_with(paths, seed, chunk_size, threads):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(tf.limits, "threads", threads)
-        patch.setattr("headrace.data.engine.feed._WORTH_A_THREAD", 0)
-        patch.setattr("headrace.data.engine.function_stage._FIRST_COUNT", chunk_size or 1000)
+        patch.setattr("headrace.data.engine.lookahead._WORTH_A_THREAD", 0)
+        patch.setattr("headrace.data.engine.sizing._FIRST_COUNT", chunk_size or 1000)
         if chunk_size:
             patch.setattr(tf.limits, "chunk_bytes", 1 if chunk_size == 1 else 200)
-            patch.setattr("headrace.data.engine.function_stage.MOST_ELEMENTS", chunk_size)
+            patch.setattr("headrace.data.engine.sizing.MOST_ELEMENTS", chunk_size)
             patch.setattr(Feed, "ready", capped)
         return events(pipeline(paths, seed))
 

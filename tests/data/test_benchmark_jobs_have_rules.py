@@ -37,8 +37,8 @@ def test_no_op_loops(name, tmp_path, monkeypatch):
     # The shard was cut at an arbitrary byte.
     monkeypatch.setattr(job, "source", lambda *args: source(*args).ignore_errors())
     with monkeypatch.context() as one_at_a_time:
-        one_at_a_time.setattr("headrace.data.engine.function_stage._FIRST_COUNT", 1)
-        one_at_a_time.setattr("headrace.data.engine.function_stage.MOST_ELEMENTS", 1)
+        one_at_a_time.setattr("headrace.data.engine.sizing._FIRST_COUNT", 1)
+        one_at_a_time.setattr("headrace.data.engine.sizing.MOST_ELEMENTS", 1)
         expected = first_rows(job.plain(tf, [path]))
 
     def refuse(op, *_):

@@ -43,7 +43,7 @@ def interrupted(iterator, moment):
 @pytest.mark.parametrize(("threads", "step"), [(1, 3), (3, 17)])
 def test_ctrl_c_at_any_moment(tmp_path, monkeypatch, threads, step):
     monkeypatch.setattr(tf.limits, "threads", threads)
-    monkeypatch.setattr("headrace.data.engine.feed._WORTH_A_THREAD", 0)
+    monkeypatch.setattr("headrace.data.engine.lookahead._WORTH_A_THREAD", 0)
     path = make.tfrecord(tmp_path / "f", [bytes(size) for size in range(20)], "GZIP")
     sizes = tf.data.TFRecordDataset(path).map(tf.strings.length)
     list(sizes)

@@ -26,7 +26,7 @@ def nothing_is_left(monkeypatch):
     """The collector is off, so that only prompt release passes."""
     monkeypatch.setattr(tf.limits, "threads", 3)
     monkeypatch.setattr(tf.limits, "chunk_bytes", 4096)
-    monkeypatch.setattr("headrace.data.engine.feed._WORTH_A_THREAD", 0)
+    monkeypatch.setattr("headrace.data.engine.lookahead._WORTH_A_THREAD", 0)
     gc.collect()
     gc.disable()
     before = held()

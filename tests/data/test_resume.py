@@ -19,7 +19,7 @@ from resuming import (
 
 import headrace as hr
 from headrace.data import Dataset, TFRecordDataset
-from headrace.data.engine import feed
+from headrace.data.engine import lookahead
 
 pytestmark = pytest.mark.filterwarnings("ignore::headrace.errors.DataLossWarning")
 
@@ -36,7 +36,9 @@ def samples(tmp_path, monkeypatch):
 def set_limits(monkeypatch, chunk_bytes, threads):
     monkeypatch.setattr(hr.limits, "chunk_bytes", chunk_bytes)
     monkeypatch.setattr(hr.limits, "threads", threads)
-    monkeypatch.setattr(feed, "_WORTH_A_THREAD", 0)  # So that even these small chunks run ahead.
+    monkeypatch.setattr(
+        lookahead, "_WORTH_A_THREAD", 0
+    )  # So that even these small chunks run ahead.
 
 
 def state_after(dataset, steps):

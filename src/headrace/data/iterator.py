@@ -5,25 +5,34 @@ from __future__ import annotations
 import copy
 import os
 import threading
+import time
 import weakref
 from collections.abc import Iterator as PythonIterator
 from functools import cached_property
-from itertools import chain
+from itertools import islice
+from operator import length_hint
 from typing import Any, Self
 
-from headrace import errors
+from headrace import errors, limits
 from headrace.data.checkpoint import Checkpoints, Place
 from headrace.data.described import Described
+from headrace.data.elements import element_maker
 from headrace.data.engine import seeds
-from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk
+from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Failure
 from headrace.data.engine.feed import Feed
 from headrace.data.engine.stage import Context, Stage, State
 from headrace.data.stages.options import options_of
-from headrace.data.stages.output import element_maker, with_output
+from headrace.data.stages.output import with_output
+from headrace.data.stats import Stats, meters_for, stats_of
 from headrace.graph.randomness import mix
+from headrace.kernels import _memory
 from headrace.values.workers import Workers, computed
 
 _NOTHING = object()
+_MOST_MADE_AT_ONCE = 256
+_MOST_BYTES_MADE_AT_ONCE = 8 << 20
+# With more threads than this, handing out work promptly is worth more than a share in it.
+_MOST_THREADS_WITH_WORKING_CURSORS = 3
 
 
 class _Run:
@@ -33,6 +42,7 @@ class _Run:
         self.workers = workers
         self.feed: Feed | None = None
         self.process = os.getpid()
+        self._keeping_blocks: object = _memory.KeepingBlocks()
 
     def stop(self) -> None:
         if self.process != os.getpid():
@@ -44,6 +54,7 @@ class _Run:
         finally:
             self.feed = None
             self.workers.close()
+            self._keeping_blocks = None
 
 
 class Iterator(Described):
@@ -70,6 +81,9 @@ class Iterator(Described):
                 "this dataset depends on symbolic tensors, so Python cannot iterate over it"
             )
         self._stage, self._bindings = stage, bindings or {}
+        self._pipeline = with_output(stage)
+        self._meters = meters_for(self._pipeline)
+        self._waited = self._first_asked = self._last_answered = 0.0
         self._elements_of = element_maker(stage.layout, numpy)
         self._random = [each for each in stage.walk() if each.seed]
         if epoch is None:
@@ -80,10 +94,12 @@ class Iterator(Described):
 
     def _go_to(self, place: Place) -> None:
         self._epoch, self._seeds, position, self._ended = place
-        # The place before the chunk at hand, and how many of its elements have been given.
+        # The place before the chunk at hand, and how many of its elements have been made ready.
         self._before: State = position or {"state": None, "skip": 0}
-        self._given = 0
-        self._elements: PythonIterator[Any] = iter(())
+        self._made = 0
+        self._ready: PythonIterator[Any] = iter([])
+        self._unmade: PythonIterator[Any] = iter([])
+        self._at_once = 1
         self._closed = False
         self._unrepeatable: set[str] = set()
 
@@ -96,53 +112,57 @@ class Iterator(Described):
         return self
 
     def __next__(self) -> Any:
+        while True:
+            # Nothing is called between taking an element and giving it, so neither Ctrl-C nor
+            # another thread can come between.
+            for element in self._ready:
+                if element.__class__ is not Failure:
+                    return element
+                try:
+                    raise element.error
+                finally:
+                    del element.error  # Its traceback would keep this iterator alive.
+            self._make_ready()
+
+    def _make_ready(self) -> None:
+        """Make the next few elements, or the error that stands in the place of one."""
         if self._run is not None and self._run.process != os.getpid():
             self._lock = threading.RLock()  # Its holder may not exist in this process.
             self._stop()
-        counted = False
-        try:
-            with self._lock:
-                try:
-                    element = next(self._elements, _NOTHING)
-                    if element is _NOTHING:
-                        element = computed(self._from_next_chunk)
-                except BaseException:
-                    self._stop()
-                    raise
-                if self._ended:
-                    raise StopIteration
-                self._given, counted = self._given + 1, True
-            if not isinstance(element, Exception):
-                return element
-            # A stage may still hold the original, whose traceback would keep this iterator alive.
-            error = copy.copy(element)
-        except BaseException:
-            if counted:  # Ctrl-C came between the count and the return.
-                with self._lock:
-                    self._given -= 1
-                    self._elements = chain([element], self._elements)
-            raise
-        try:
-            raise error from element.__cause__
-        finally:
-            del error
+        asked = time.perf_counter()
+        with self._lock:
+            if self._ended:
+                raise StopIteration
+            if length_hint(self._ready):
+                return
+            try:
+                made = list(islice(self._unmade, self._at_once)) or computed(self._from_next_chunk)
+                self._ready, self._made = iter(made), self._made + len(made)
+            except BaseException:
+                self._stop()
+                raise
+            self._first_asked, self._last_answered = self._first_asked or asked, time.perf_counter()
+            self._waited += self._last_answered - asked
 
-    def _from_next_chunk(self) -> Any:
-        """The first element of the next chunk, or the error that stands in its place."""
-        if self._ended:
-            return None
+    def _from_next_chunk(self) -> list[Any]:
         if self._closed:
             raise errors.CancelledError("the iterator was closed")
         feed = self._feed()
-        self._before, self._given = feed.position(), 0
+        self._before, self._made = feed.position(), 0
         item = feed.take(MOST_ELEMENTS)
         if isinstance(item, Chunk):
-            self._elements = self._elements_of(item)
-            return next(self._elements)
+            fitting = _MOST_BYTES_MADE_AT_ONCE * item.count // (item.nbytes + 1)
+            self._at_once = min(fitting + 1, _MOST_MADE_AT_ONCE)
+            self._unmade = self._elements_of(item)
+            return list(islice(self._unmade, self._at_once))
         if item is None:
             self._ended, self._before = True, feed.position()
             self._stop()
-        return item and item.error
+            return []
+        # A stage may still hold the original, which must not get a traceback.
+        error = copy.copy(item.error)
+        error.__cause__ = item.error.__cause__
+        return [Failure(error)]
 
     def _feed(self) -> Feed:
         if self._run is None or self._run.feed is None:
@@ -151,7 +171,9 @@ class Iterator(Described):
                     f"{min(self._unrepeatable)}, so the iterator cannot go on after an "
                     "interruption or a fork: what it had read ahead may be gone"
                 )
-            workers = Workers(options_of(self._stage).threading.private_threadpool_size)
+            chosen = options_of(self._stage).threading.private_threadpool_size
+            threads = chosen or limits.thread_count()
+            workers = Workers(threads, waiter_works=threads <= _MOST_THREADS_WITH_WORKING_CURSORS)
             run = _Run(workers)
             self._run, self._finalize = run, weakref.finalize(self, run.stop)
             context = Context.of_pass(workers, self._epoch)._replace(
@@ -159,16 +181,18 @@ class Iterator(Described):
                 seeds=dict(zip(map(id, self._random), self._seeds, strict=True)),
                 bindings=dict(self._bindings),
                 unrepeatable=self._unrepeatable,
+                meters=self._meters,
             )
-            run.feed = Feed.of(with_output(self._stage), context, self._position())
+            run.feed = Feed.of(self._pipeline, context, self._position())
             return run.feed
         return self._run.feed
 
     def _position(self) -> State:
-        return {"state": self._before["state"], "skip": self._before["skip"] + self._given}
+        given = self._made - length_hint(self._ready)
+        return {"state": self._before["state"], "skip": self._before["skip"] + given}
 
     def _stop(self) -> None:
-        self._elements = iter(())
+        self._unmade = iter([])
         if self._run is not None:
             self._run = None
             self._finalize()
@@ -209,9 +233,16 @@ class Iterator(Described):
             self._go_to(place)
             seeds.resume(self._stage, place.epoch, place.seeds)
 
+    def stats(self) -> Stats:
+        """Each stage's CPU time and the memory that it holds, and how long `next` has waited."""
+        running = self._first_asked and not (self._ended or self._closed)
+        elapsed = (time.perf_counter() if running else self._last_answered) - self._first_asked
+        return stats_of(self._pipeline, self._meters, self._waited, elapsed)
+
     def close(self) -> None:
         """Stop the threads and close the files. `state_dict` still works."""
         self._closed = True
+        self._made -= len(list(self._ready))
         self._stop()
 
     def __enter__(self) -> Self:

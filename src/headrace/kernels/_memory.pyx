@@ -12,7 +12,8 @@ cnp.import_array()
 
 cdef extern from "recycler.h":
     char hr_recycler
-    int64_t hr_allowance
+    int64_t hr_allowance, hr_charged, hr_most_charged
+    void hr_count_iterators(int change)
     void hr_memory_init()
     bint hr_charge(size_t size)
 
@@ -29,10 +30,26 @@ def set_allocator(handler):
 
 
 def set_allowance(int64_t size):
-    """Let this thread take `size` more bytes (negative: any), and return what it had left."""
-    global hr_allowance
-    left, hr_allowance = hr_allowance, size
-    return left
+    """Let this thread hold `size` more bytes at once (negative: any). Returns the former limit."""
+    global hr_allowance, hr_charged, hr_most_charged
+    before, hr_allowance = hr_allowance, size
+    hr_charged = hr_most_charged = 0
+    return before
+
+
+def most_held():
+    """The most bytes that this thread has held at once since its allowance was set."""
+    return hr_most_charged
+
+
+cdef class KeepingBlocks:
+    """While one of these exists, freed blocks are kept, up to the most that has been in use."""
+
+    def __cinit__(self):
+        hr_count_iterators(1)
+
+    def __dealloc__(self):
+        hr_count_iterators(-1)
 
 
 def charge(size_t size):

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch.utils.data import get_worker_info
 
-from headrace.data.stages.output import packer
+from headrace.data.elements import packer
 from headrace.graph.specs import Layout, TensorSpec, TypeSpec
 from headrace.ragged.value import RaggedTensorValue
 from headrace.sparse.tensor import SparseTensorValue

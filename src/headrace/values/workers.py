@@ -16,10 +16,12 @@ import numpy as np
 
 from headrace import errors, limits
 from headrace.kernels import _memory
+from headrace.values import meters
 
 T = TypeVar("T")
 
 _SECONDS_TO_STOP = 1.0
+_SECONDS_BETWEEN_CHECKS = 0.1
 
 
 @contextmanager
@@ -47,11 +49,12 @@ def computed(work: Callable[[], T]) -> T:
 class Job(Generic[T]):
     """Work given to `Workers.submit`."""
 
-    __slots__ = ("_error", "_result", "_unfinished", "_work", "_workers", "done")
+    __slots__ = ("_error", "_meter", "_result", "_unfinished", "_work", "_workers", "done")
 
     def __init__(self, workers: Workers, work: Callable[[], T]) -> None:
         self._workers = workers
         self._work: Callable[[], T] | None = work
+        self._meter = meters.current()
         self._error: BaseException | None = None
         self._unfinished = threading.Lock()
         self._unfinished.acquire()
@@ -63,7 +66,7 @@ class Job(Generic[T]):
             return
         try:
             self._workers.check_open()
-            self._result = work()
+            self._result = self._meter.run(work) if self._meter else work()
         except BaseException as error:
             self._error = error
             if not isinstance(error, Exception):
@@ -73,26 +76,45 @@ class Job(Generic[T]):
             self._unfinished.release()
 
     def result(self) -> T:
-        """What the work returned or raised. The caller does waiting jobs until this one is done."""
-        while not self.done:
-            if not self._workers.help():
-                self._run()  # Ctrl-C may have stopped a thread that had taken it from the line.
-                with self._unfinished:
-                    pass
+        """What the work returned or raised. Meanwhile the caller works too, if the pool says so."""
+        workers = self._workers
+        while not self.done and not workers.needs_help():
+            # Ctrl-C here may leave the lock taken, which is harmless once the job is done.
+            if self._unfinished.acquire(timeout=_SECONDS_BETWEEN_CHECKS):
+                self._unfinished.release()
+        while not self.done and workers.help():
+            pass
+        return self.finish()
+
+    def finish(self) -> T:
+        """Like `result`, but the caller does this job if nobody has begun it, and never another.
+
+        So a job may wait in this way for any that was submitted before it.
+        """
+        if not self.done:
+            self._run()
+            with self._unfinished:
+                pass
         if self._error is not None:
             raise self._error
         return self._result
+
+    def peek(self) -> T | None:
+        """What the work returned, if it has."""
+        return self._result if self.done and self._error is None else None
 
 
 class Workers:
     """Runs jobs in order on `count` threads, of which the one that waits for a result is one.
 
-    A job must not wait for a job that it did not submit. One that can block for long checks
-    `closed` now and then.
+    Without `waiter_works`, all `count` are the pool's own, and the waiting thread stays free to
+    hand out more work. A job must not wait for the `result` of a job that it did not submit. One
+    that can block for long checks `closed` now and then.
     """
 
-    def __init__(self, count: int | None = None) -> None:
+    def __init__(self, count: int | None = None, waiter_works: bool = True) -> None:
         self.count = count or limits.thread_count()
+        self.waiter_works = waiter_works
         self.closed = False
         self._process = os.getpid()
         self._waiting: deque[Job] = deque()
@@ -112,7 +134,7 @@ class Workers:
         self.check_open()
         job = Job(self, work)
         self._waiting.append(job)
-        if not self._wake() and len(self._threads) < self.count - 1:
+        if not self._wake() and len(self._threads) < self.count - self.waiter_works:
             thread = threading.Thread(target=self._serve, name="headrace-worker", daemon=True)
             thread.start()
             self._threads.append(thread)
@@ -123,6 +145,10 @@ class Workers:
         thread = threading.Thread(target=computing()(work), name="headrace-prefetch", daemon=True)
         thread.start()
         self._loners = [thread, *filter(threading.Thread.is_alive, self._loners)]
+
+    def needs_help(self) -> bool:
+        """Whether a thread that waits for a result has to work for it."""
+        return self.waiter_works or self.closed or self._process != os.getpid()
 
     def help(self) -> bool:
         """Run the oldest waiting job on this thread, if there is one."""

@@ -20,12 +20,13 @@ MOST_ELEMENTS = 1 << 16
 class Chunk:
     """One or more elements, as a column for each of their plain tensors."""
 
-    __slots__ = ("columns", "count", "origins")
+    __slots__ = ("_nbytes", "columns", "count", "origins")
 
     def __init__(self, columns: list[Column], origins: Column) -> None:
         self.columns = columns
         self.origins = origins
         self.count = origins.count
+        self._nbytes = -1
 
     @classmethod
     def of_one(cls, values: Sequence[Value], origin: Column | None = None) -> Chunk:
@@ -36,7 +37,9 @@ class Chunk:
     @property
     def nbytes(self) -> int:
         """The memory that the values need."""
-        return sum([column.nbytes for column in self.columns])
+        if self._nbytes < 0:
+            self._nbytes = sum([column.nbytes for column in self.columns])
+        return self._nbytes
 
     def at(self, index: int) -> list[Value]:
         """One element's values."""
@@ -99,6 +102,11 @@ class Deferred(NamedTuple):
 
 Item: TypeAlias = Chunk | Failure | Deferred
 Work: TypeAlias = Callable[[Chunk], list[Item]]
+
+
+def bytes_in(items: Sequence[Item]) -> int:
+    """The memory of the chunks among the items."""
+    return sum([item.nbytes for item in items if type(item) is Chunk])
 
 
 def then(item: Item, work: Work) -> Item:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
-import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from headrace import errors
@@ -17,21 +16,25 @@ from headrace.data.engine.chunk import (
     Failure,
     Item,
     Work,
+    bytes_in,
     joined,
     then,
 )
+from headrace.data.engine.lookahead import Lookahead
 from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.values.meters import Meter
 from headrace.values.workers import Job
 
-_WORTH_A_THREAD = 150e-6
 _SMALL_CHUNK = 256
+_REQUESTS_WHILE_WAITED_FOR = 2
 
 
 class Feed:
     """Wraps a cursor. Its position is the cursor's state before some chunk, and a count to skip.
 
     All cursors run on the thread that reads the feed. Only deferred work goes to other threads,
-    and only once it has proved long enough to pay for that.
+    and only to as many as it has proved long enough to pay for. `stage` is the one that the
+    cursor belongs to: its meter is charged, and its other feeds share what this one learns.
     """
 
     def __init__(
@@ -40,28 +43,32 @@ class Feed:
         context: Context,
         position: State,
         on_demand: bool,
+        stage: Stage | None = None,
     ) -> None:
         self._context = context
-        self._may_look_ahead = not on_demand and context.workers.count > 1
+        self._meter = context.meters.get(id(stage))
+        self._lookahead: Lookahead | None = None
+        if not on_demand and context.workers.count > 1:
+            self._lookahead = context.remembered(stage, Lookahead) if stage else Lookahead()
         self._mark: State = position and position["state"]
         skip = position["skip"] if position else 0
         self._cursor: Cursor | None = _opened(open_cursor, self._mark)
         self._ahead: deque[tuple[State, Item | Job[list[Item]]]] = deque()
-        self._items: deque[Item] = deque()
+        self._items: deque[Item | Job[list[Item]]] = deque()
         self._given = 0
         self._used = 0
         self._end = self._mark
-        self._depth = 0
-        self._seconds = 0.0
         self.finish: Work | None = None
         """Work that changes no element, to be done right after any deferred work."""
+        if self._meter:
+            self._meter.watch(self)
         while skip and (item := self.take(skip)) is not None:
             skip -= item.count if isinstance(item, Chunk) else 1
 
     @classmethod
     def of(cls, stage: Stage, context: Context, position: State) -> Feed:
         """A feed of the stage's elements."""
-        return cls(partial(stage.open, context), context, position, stage.on_demand)
+        return cls(partial(stage.open, context), context, position, stage.on_demand, stage)
 
     def ready(self, limit: int = MOST_ELEMENTS) -> int | None:
         """How many elements `take` can give at once: 0 if a failure is next, None at the end."""
@@ -73,7 +80,8 @@ class Feed:
                 return head.count - self._used
             if isinstance(head, Failure):
                 return 0
-            results = self._timed(head)
+            self._start_parts()
+            results = self._results_of(self._items[0])
             self._items.popleft()
             self._items.extendleft(reversed(results))
         return None
@@ -101,7 +109,7 @@ class Feed:
 
     def pull(self, limit: int) -> Item | None:
         """Like `take`, but hands on deferred work undone, so that the caller can add its own."""
-        fresh = not self._items and not self._ahead and self._request(limit)
+        fresh = not self._items and not self._ahead and self._request(limit, False)
         if fresh and isinstance(work := self._ahead[0][1], Deferred):
             self._ahead.clear()
             return work
@@ -122,47 +130,72 @@ class Feed:
             self._end = cursor.state()
             cursor.close()
 
-    def _request(self, limit: int) -> bool:
+    def held_bytes(self) -> int:
+        """The memory of the chunks that wait here, and of those that the cursor keeps."""
+        size = cursor.held_bytes() if (cursor := self._cursor) else 0
+        for entry in [*self._items, *[entry for _, entry in list(self._ahead)]]:
+            size += bytes_in(entry.peek() or [] if isinstance(entry, Job) else [entry])
+        return size
+
+    def _depth(self) -> int:
+        return self._lookahead.depth(self._context) if self._lookahead else 0
+
+    def _request(self, limit: int, start_work: bool) -> bool:
         if self._context.workers.closed:
             raise errors.CancelledError("the iterator was closed")
-        if self._cursor is None:
+        cursor, meter = self._cursor, self._meter
+        if cursor is None:
             return False
-        mark, item = self._cursor.state(), self._cursor.next(limit)
-        if self.finish and isinstance(item, Deferred):
-            item = then(item, self.finish)
+        mark = cursor.state()
+        item = meter.run(cursor.next, limit) if meter else cursor.next(limit)
         if item is None:
             self.close()
-        elif self._depth and isinstance(item, Deferred):
-            self._ahead.append((mark, self._context.workers.submit(partial(self._timed, item))))
-        else:
-            self._ahead.append((mark, item))
-        return item is not None
-
-    def _refill(self, limit: int) -> bool:
-        while len(self._ahead) <= self._depth and self._request(limit):
-            pass
-        if not self._ahead:
             return False
-        self._mark, entry = self._ahead.popleft()
-        self._given = 0
-        self._items.extend(entry.result() if isinstance(entry, Job) else [entry])
+        if isinstance(item, Deferred):
+            item = _metered(item, meter) if meter else item
+            item = then(item, self.finish) if self.finish else item
+        self._ahead.append((mark, self._started(item) if start_work else item))
         return True
 
-    def _timed(self, work: Deferred) -> list[Item]:
-        """Do the work, and learn from it how far ahead to go."""
-        if not self._may_look_ahead:
-            return work.run()
-        start = time.perf_counter()
-        results = work.run()
-        self._seconds += (time.perf_counter() - start - self._seconds) / 4
-        if self._seconds < _WORTH_A_THREAD:
-            self._depth = 0
-            return results
-        size = sum([result.nbytes for result in results if isinstance(result, Chunk)])
-        most = self._context.lookahead
-        fitting = (most + 1) * self._context.chunk_bytes / (size + 1)
-        self._depth = min(most, math.ceil(fitting))
-        return results
+    def _refill(self, limit: int) -> bool:
+        depth, ahead = self._depth(), self._ahead
+        enough = len(ahead) + _REQUESTS_WHILE_WAITED_FOR
+        while len(ahead) <= depth and self._request(limit, depth > 0):
+            # What is ready is not held back while the whole line fills.
+            if len(ahead) >= enough and getattr(ahead[0][1], "done", True):
+                break
+        if not ahead:
+            return False
+        self._mark, entry = ahead.popleft()
+        self._given = 0
+        self._items.append(entry)
+        return True
+
+    def _start_parts(self) -> None:
+        """Work may give more work, as when a chunk proves too large. That is spread too."""
+        if len(self._items) > 1 and (depth := self._depth()):
+            for at, item in enumerate(list(islice(self._items, depth + 1))):
+                self._items[at] = self._started(item)
+
+    def _started(self, item: Item | Job[list[Item]]) -> Item | Job[list[Item]]:
+        if isinstance(item, Deferred) and self._lookahead:
+            return self._context.workers.submit(partial(self._lookahead.timed, item, False))
+        return item
+
+    def _results_of(self, work: Any) -> list[Item]:
+        if isinstance(work, Job):
+            return work.result()
+        return self._lookahead.timed(work, True) if self._lookahead else work.run()
+
+
+def _metered(work: Deferred, meter: Meter) -> Deferred:
+    """The work, and any more that it gives, charged to the meter."""
+
+    def run() -> list[Item]:
+        results = meter.run(work.run)
+        return [_metered(each, meter) if type(each) is Deferred else each for each in results]
+
+    return Deferred(run)
 
 
 class Refused(Cursor):

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import time
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from headrace import errors
 from headrace.data.engine import origins
-from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Deferred, Failure, Item, then
+from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item, then
 from headrace.data.engine.feed import Counting
+from headrace.data.engine.lookahead import note_calls
+from headrace.data.engine.sizing import ChunkSizer
 from headrace.data.engine.stage import Context, Stage, State
 from headrace.data.engine.traits import Trait
 from headrace.data.engine.user_function import ElementFunction
@@ -23,24 +26,10 @@ from headrace.kernels import _memory
 from headrace.values.columns import Column, Shared, from_values
 from headrace.values.workers import Workers
 
-_FIRST_COUNT = 16
-_GROWTH = 16
-_LONGEST_SECONDS = 0.02
 _ALLOWANCE = 32 << 20
+_MOST_PARTS = 64
 # Chunks already keep all threads busy, so ops do not spread out further.
 _ONE_THREAD = Workers(1)
-
-
-class Pace:
-    """How many elements to run at once, learned from the memory and time that earlier ones took."""
-
-    def __init__(self) -> None:
-        self.count = _FIRST_COUNT
-
-    def learn(self, count: int, size: int, seconds: float, budget: int) -> None:
-        """Take note that `count` elements needed `size` bytes."""
-        fitting = count * min(budget / (size + 1), _LONGEST_SECONDS / (seconds + 1e-9))
-        self.count = max(1, int(min(fitting, max(self.count, _GROWTH * count), MOST_ELEMENTS)))
 
 
 class FunctionStage(Stage):
@@ -62,8 +51,11 @@ class FunctionStage(Stage):
         """What the stage gives for a chunk, from the function's results on it."""
         raise NotImplementedError
 
+    def label(self) -> str:
+        return f"{self.name}({self.function.name})"
+
     def explained(self, settings: list[str]) -> str:
-        return f"{self.name}({self.function.name}): {self._how_it_runs()}"
+        return f"{self.label()}: {self._how_it_runs()}"
 
     def _how_it_runs(self) -> str:
         if self.function.eager_reason:
@@ -85,20 +77,16 @@ class FunctionCursor(Counting):
         self._stage = stage
         self._plan = stage.function.plan
         self._captured = [context.value(tensor) for tensor in stage.function.captures]
-        self._pace: Pace = context.memory.setdefault(self._plan, Pace())
-        self._budget = context.chunk_bytes
-        self._batch_size = context.batch_size
+        self._sizer = ChunkSizer(context, self._plan)
+        self._allowance = max(_ALLOWANCE, 8 * context.chunk_bytes)
         self._epoch = mix(context.epoch)
         self._runtime = Runtime(_ONE_THREAD, entropy=stage.key(context))
 
     def next(self, limit: int) -> Item | None:
         stage = self._stage
-        count = self._pace.count
-        if count < self._batch_size <= 2 * count:
-            count = self._batch_size
-        if stage.calls_back:
+        if stage.calls_back or stage.seed:
             self.input.ready(limit)  # Earlier stages may still work on whole chunks.
-        limit = 1 if stage.calls_back else min(limit, count)
+        limit = 1 if stage.calls_back else self._sizer.count(limit)
         if stage.seed is None and not stage.calls_back:
             item = self.input.pull(limit)
             return item and then(item, partial(self._results, self._runtime))
@@ -107,6 +95,7 @@ class FunctionCursor(Counting):
             return chunk
         keys = random_bits(self._epoch, np.arange(self.count, self.count + chunk.count))
         self.count += chunk.count
+        self._sizer.advance(chunk.count)
         work = partial(self._results, self._runtime.with_keys(keys), chunk)
         if stage.calls_back or stage.function.eager_reason:
             # The user's Python code stays on the thread that asks for elements.
@@ -115,28 +104,31 @@ class FunctionCursor(Counting):
 
     def _results(self, runtime: Runtime, chunk: Chunk) -> list[Item]:
         """The results for the first elements, and the work for the rest."""
-        if chunk.count > 2 * self._pace.count:
-            return self._split(runtime, chunk, self._pace.count)
-        start, allowance = time.perf_counter(), max(_ALLOWANCE, 8 * self._budget)
+        if chunk.count > 2 * (fitting := self._sizer.fitting()):
+            return self._split(runtime, chunk, fitting)
+        start, started = time.thread_time(), time.perf_counter()
         try:
             with runtime:
-                results, taken = self._run(chunk, allowance)
+                results, held = self._run(chunk)
         except CHUNK_ERRORS as error:
             if chunk.count == 1 and isinstance(error, errors.OpError):
                 return [Failure(origins.located(error, chunk.origins.at(0)))]
             if chunk.count == 1:
                 raise
             if isinstance(error, MemoryError | errors.ResourceExhaustedError):
-                self._pace.count = max(1, min(self._pace.count, chunk.count // 4))
+                self._sizer.note_too_many(chunk.count)
             results = None
         if results is None:
-            return self._split(runtime, chunk, chunk.count // 2)
-        size = max(sum([column.nbytes for column in results]), taken // 4)
-        self._pace.learn(chunk.count, size, time.perf_counter() - start, self._budget)
+            return self._split(runtime, chunk, (chunk.count + 1) // 2)
+        self._sizer.learn(chunk.count, max(sum([column.nbytes for column in results]), held // 4))
+        self._sizer.learn_time(
+            chunk.count, time.thread_time() - start, time.perf_counter() - started
+        )
+        note_calls(len(self._plan.steps) + chunk.count * len(self._plan.looped))
         return self._stage.output(chunk, results)
 
-    def _run(self, chunk: Chunk, allowance: int) -> tuple[list[Column], int]:
-        """The function's results, and the memory that was allocated on the way."""
+    def _run(self, chunk: Chunk) -> tuple[list[Column], int]:
+        """The function's results, and the most memory that it held on the way."""
         if chunk.count == 1:
             values = self._plan.run([*chunk.at(0), *self._captured])
             return [from_values([value]) for value in values], 0
@@ -144,16 +136,20 @@ class FunctionCursor(Counting):
         # What elements expand to is not known ahead. Past the allowance comes a MemoryError.
         before = _memory.set_allowance(-1)
         try:
-            _memory.set_allowance(allowance)
-            results = self._plan.run_chunk(inputs, chunk.count)
+            _memory.set_allowance(self._allowance)
+            return self._plan.run_chunk(inputs, chunk.count), _memory.most_held()
         finally:
-            left = _memory.set_allowance(before)
-        return results, allowance - left
+            _memory.set_allowance(before)
 
-    def _split(self, runtime: Runtime, chunk: Chunk, at: int) -> list[Item]:
-        first = self._results(runtime.narrowed(slice(at)), chunk.cut(0, at))
-        rest = runtime.narrowed(slice(at, None)), chunk.cut(at, chunk.count)
-        return [*first, Deferred(partial(self._results, *rest))]
+    def _split(self, runtime: Runtime, chunk: Chunk, each: int) -> list[Item]:
+        """The results for the first `each` elements, and the work for more such runs."""
+        # While the sizer still learns, its advice is worth following for one run only.
+        starts = range(0, chunk.count, each)[: _MOST_PARTS if self._sizer.is_settled() else 2]
+        first, *later = (
+            partial(self._results, runtime.narrowed(slice(start, stop)), chunk.cut(start, stop))
+            for start, stop in pairwise([*starts, chunk.count])
+        )
+        return [*first(), *map(Deferred, later)]
 
 
 def _done(results: list[Item]) -> Item:

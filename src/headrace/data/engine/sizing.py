@@ -1,35 +1,104 @@
-"""How many elements a stage that makes its own chunks should put in the next one."""
+"""How many elements a stage should put in its next chunk."""
 
+from __future__ import annotations
+
+from headrace.data.engine.chunk import MOST_ELEMENTS
 from headrace.data.engine.stage import Context
 
 _FIRST_COUNT = 16
+_GROWTH = 16
+_SECONDS_FOR_EACH_BYTE = 0.02 / (4 << 20)
+_LEAST_SECONDS = 0.02
+_TIMES_THE_FIXED_COST = 10
+# Time spent waiting, as for a server, counts this much less than CPU time.
+_WAITING_DISCOUNT = 25
+
+
+class _Costs:
+    """What a stage's elements have cost so far. Any thread may add to it."""
+
+    def __init__(self) -> None:
+        self.element_bytes = 0.0
+        self.most_by_time: float = MOST_ELEMENTS
+        self.is_growing = True
+        self.fixed_seconds = 0.0
+        self.shortest_seconds = float("inf")
+        self.smallest = (MOST_ELEMENTS + 1, 0.0)
+        """The count and seconds of the chunk with the fewest elements."""
 
 
 class ChunkSizer:
     """Aims at the byte budget, and at chunks that end where a later stage's batches end.
 
-    A batch that lies within one chunk is a view of it. One that spans two costs a copy.
+    A batch that lies within one chunk is a view of it. One that spans two costs a copy. Where work
+    is timed, chunks also stay short enough to be spread, but long beside their fixed cost. All
+    sizers of one `owner` share what they learn.
     """
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, owner: object) -> None:
         self._budget = context.chunk_bytes
         self._batch_size = context.batch_size
+        self._costs = context.remembered(owner, _Costs)
         self._given = 0
-        self.element_bytes = 0.0
+
+    @property
+    def element_bytes(self) -> float:
         """The recent mean size of an element, or 0 before the first."""
+        return self._costs.element_bytes
+
+    def fitting(self) -> int:
+        """The best size for a chunk, batches aside."""
+        costs = self._costs
+        if not costs.element_bytes:
+            return _FIRST_COUNT
+        return max(1, int(min(self._budget / costs.element_bytes, costs.most_by_time)))
+
+    def is_settled(self) -> bool:
+        """Whether the size comes from chunks about as large, and is no longer a cautious guess."""
+        return not self._costs.is_growing
 
     def count(self, limit: int) -> int:
         """The size of the next chunk, at most `limit`."""
-        if not self.element_bytes:
-            return min(limit, _FIRST_COUNT)
-        count = max(1, min(limit, int(self._budget / self.element_bytes)))
+        count = max(1, min(limit, self.fitting()))
         to_batch_end = self._batch_size - self._given % self._batch_size
         if count >= to_batch_end:
             return count - (count - to_batch_end) % self._batch_size
         return to_batch_end if to_batch_end <= min(limit, 2 * count) else count
 
     def note(self, count: int, size: int) -> None:
-        """Take note of a chunk of `count` elements and `size` bytes."""
+        """Take note that a chunk of `count` elements and `size` bytes was given."""
+        self.advance(count)
+        self.learn(count, size)
+
+    def advance(self, count: int) -> None:
+        """Take note that `count` elements were given."""
         self._given += count
+
+    def learn(self, count: int, size: int) -> None:
+        """Take note that `count` elements needed `size` bytes. Growth is believed at once."""
         each = max(size / count, 1.0)
-        self.element_bytes = (self.element_bytes + each) / 2 if self.element_bytes else each
+        self._costs.element_bytes = max(each, (self._costs.element_bytes + 3 * each) / 4)
+
+    def note_too_many(self, count: int) -> None:
+        """Take note that `count` elements did not fit in memory."""
+        self._costs.element_bytes = max(self._costs.element_bytes, 4 * self._budget / count)
+        self._costs.is_growing = True
+
+    def learn_time(self, count: int, cpu_seconds: float, wall_seconds: float) -> None:
+        """Take note that `count` elements took so long: a fixed cost, and a cost for each."""
+        costs, seconds = self._costs, max(cpu_seconds, wall_seconds / _WAITING_DISCOUNT)
+        (few, short), (many, long) = sorted([costs.smallest, (count, seconds)])
+        costs.smallest = few, short
+        costs.shortest_seconds = min(costs.shortest_seconds, seconds)
+        if 2 * few <= many <= MOST_ELEMENTS:
+            costs.fixed_seconds = max(short - few * (long - short) / (many - few), 0.0)
+        fixed = min(costs.fixed_seconds, costs.shortest_seconds)
+        aim = max(_LEAST_SECONDS, _SECONDS_FOR_EACH_BYTE * self._budget)
+        by_time = count * max(aim, _TIMES_THE_FIXED_COST * fixed) / (seconds - fixed + 1e-9)
+        if by_time < count == few:
+            by_time = min(by_time, count // 2)  # Only a clearly smaller one shows the fixed cost.
+        cautious = max(_GROWTH * count, 0 if costs.is_growing else costs.most_by_time)
+        costs.most_by_time = min(by_time, cautious, MOST_ELEMENTS)
+        costs.is_growing = cautious < min(
+            by_time, self._budget / costs.element_bytes, MOST_ELEMENTS
+        )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from abc import ABC, ABCMeta, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 from headrace import errors, limits
 from headrace.data.engine.chunk import Item, Work
@@ -20,11 +20,17 @@ from headrace.graph.tensor import Tensor
 from headrace.values import arrays, dtypes
 from headrace.values.arrays import Value
 from headrace.values.dtypes import DType
+from headrace.values.meters import Meter
 from headrace.values.workers import Workers
+
+T = TypeVar("T")
 
 AUTOTUNE = -1
 INFINITE = -1
 UNKNOWN = -2
+
+_THREADS_FOR_EACH_BUDGET = 4
+_MOST_BUDGETS = 4
 
 State: TypeAlias = Any
 """Plain data, as JSON holds it, from which a cursor can go on. None stands for the start."""
@@ -50,23 +56,31 @@ class Context(NamedTuple):
     """By id: the values of symbolic tensors, and what stages keep for just these values."""
     unrepeatable: set[str]
     """A phrase for each source in use that may not give the same elements a second time."""
+    meters: dict[int, Meter]
+    """By the id of a stage: what counts its time and memory."""
     batch_size: int = 1
     """The size of the batches that a later stage makes."""
 
     @classmethod
     def of_pass(cls, workers: Workers, epoch: int = 0) -> Context:
-        """The context in which a whole pipeline is opened, with the budgets of `limits`."""
+        """The context in which a whole pipeline is opened.
+
+        Each chunk costs some Python, which only one thread can run at a time. So the budgets of
+        `limits` grow with the threads.
+        """
+        growth = min(max(workers.count / _THREADS_FOR_EACH_BUDGET, 1), _MOST_BUDGETS)
         return cls(
             workers,
-            chunk_bytes=limits.chunk_bytes,
-            lookahead=2 * workers.count - 1,
-            read_ahead_bytes=limits.read_ahead_bytes,
+            chunk_bytes=int(growth * limits.chunk_bytes),
+            lookahead=workers.count + min(workers.count - 1, 2),
+            read_ahead_bytes=int(growth * limits.read_ahead_bytes),
             epoch=mix(epoch),
             branch=0,
             seeds={},
             memory={},
             bindings={},
             unrepeatable=set(),
+            meters={},
         )
 
     def value(self, tensor: Tensor) -> Value:
@@ -76,6 +90,11 @@ class Context(NamedTuple):
     def number(self, tensor: Tensor) -> int:
         """The value of a stage's integer parameter."""
         return int(self.value(tensor).item())
+
+    def remembered(self, stage: object, make: Callable[[], T]) -> T:
+        """The one object that `make` gives for the stage, shared by all its cursors."""
+        found = self.memory.get((stage, make))
+        return self.memory.setdefault((stage, make), make()) if found is None else found
 
     def branched(self, index: int) -> Context:
         """The context for one of several inputs."""
@@ -101,6 +120,10 @@ class Cursor(ABC):
     @abstractmethod
     def state(self) -> State:
         """The place after all that `next` has given. This is asked for every chunk."""
+
+    def held_bytes(self) -> int:
+        """The memory of the elements that it keeps. Any thread may ask."""
+        return 0
 
     def close(self) -> None:  # noqa: B027
         """Release files and threads."""
@@ -166,6 +189,10 @@ class Stage(metaclass=_SealedOnceMade):
     def details(self) -> list[Any]:
         """Any other values that decide what it gives. A saved state holds only their checksum."""
         return []
+
+    def label(self) -> str:
+        """What `Iterator.stats` calls it."""
+        return self.name
 
     def explained(self, settings: list[str]) -> str:
         """Its line in `explain`, given its settings in words."""

@@ -164,6 +164,9 @@ class _Cursor(Passing):
         )
         return [Failure(origins.located(error, pieces[0].origins.at(0)))]
 
+    def held_bytes(self) -> int:
+        return sum(held.elements.nbytes for bucket in self._buckets for held in list(bucket))
+
     def state(self) -> State:
         firsts = [held[0] for held in self._buckets if held]
         oldest = min(firsts, key=lambda held: held.consumed, default=None)

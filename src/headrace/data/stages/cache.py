@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Failure, Item
+from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Failure, Item, bytes_in
 from headrace.data.engine.feed import Feed
 from headrace.data.engine.stage import Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
@@ -70,13 +70,16 @@ class _Filling(Cursor):
     def state(self) -> State:
         return self._given
 
+    def held_bytes(self) -> int:
+        return bytes_in(self._kept)
+
     def close(self) -> None:
         self._feed.close()
 
 
 class _Replaying(Cursor):
     def __init__(self, kept: _Kept, state: State) -> None:
-        self._rest = iter(kept)
+        self._kept, self._rest = kept, iter(kept)
         self._given: int = state or 0
         self._to_skip = self._given
 
@@ -87,6 +90,9 @@ class _Replaying(Cursor):
                 self._given += _size(item) - start
                 return item if isinstance(item, Failure) else item.cut(start, item.count)
         return None
+
+    def held_bytes(self) -> int:
+        return bytes_in(self._kept)
 
     def state(self) -> State:
         return self._given

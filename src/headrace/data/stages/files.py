@@ -74,7 +74,7 @@ class _Cursor(Passing):
         self._context = context
         self._files_ahead = 0 if stage.on_demand else min(context.lookahead // 2, _MOST_FILES_AHEAD)
         self._open: deque[_Opened] = deque()
-        self._sizer = ChunkSizer(context)
+        self._sizer = ChunkSizer(context, stage)
         self._started = False
         if state and state["file"] is not None:
             self._open_next(records.Position(*state["position"]))

@@ -94,7 +94,7 @@ class _Cursor(Passing):
         self._opened: int = state["opened"] if state else 0
         self._turn: int = state["turn"] if state else 0
         self._taken: int = state["taken"] if state else 0
-        self._sizer = ChunkSizer(context)
+        self._sizer = ChunkSizer(context, stage)
         self._input_ended = False
         self._slots: dict[int, _Slot] = {}
         for saved in state["slots"] if state else ():

@@ -52,6 +52,7 @@ class _Cursor(Cursor):
         self._made: queue.SimpleQueue[tuple[Any, State, int, int]] = queue.SimpleQueue()
         self._taken: queue.SimpleQueue[tuple[int, int]] = queue.SimpleQueue()
         self._started = self._stopped = False
+        self._made_bytes = self._taken_bytes = 0
 
     def next(self, limit: int) -> Item | None:
         if self._stopped:
@@ -63,6 +64,7 @@ class _Cursor(Cursor):
         if isinstance(item, BaseException):
             raise item
         self._taken.put((count, size))
+        self._taken_bytes += size
         self._position, self._stopped = position, item is None
         return item
 
@@ -83,6 +85,7 @@ class _Cursor(Cursor):
                 # Each item weighs something, so that empty ones cannot pile up.
                 weight = (item.count, item.nbytes + 4096) if isinstance(item, Chunk) else (1, 4096)
                 count, size = count + weight[0], size + weight[1]
+                self._made_bytes += weight[1]
                 self._made.put((item, position, *weight))
         except BaseException as error:
             last = last if self._workers.closed else error
@@ -106,6 +109,9 @@ class _Cursor(Cursor):
             return self._taken.get(timeout=_SECONDS_BETWEEN_CHECKS)
         except queue.Empty:
             return 0, 0
+
+    def held_bytes(self) -> int:
+        return self._made_bytes - self._taken_bytes
 
     def state(self) -> State:
         return {PREFETCHED: self._position}

@@ -44,7 +44,7 @@ class Shuffle(Stage):
     def open(self, context: Context, state: State) -> Cursor:
         unsaved = self.seed.drawn if self.seed and self.seed.given else context.branch
         key = self.key(context) if self.reshuffle else context.seeds.get(id(self), unsaved)
-        return _Cursor(self.inputs[0], context, state, _capacity(context.number(self.size)), key)
+        return _Cursor(self, context, state, _capacity(context.number(self.size)), key)
 
 
 def _capacity(size: int) -> int:
@@ -58,12 +58,13 @@ class _Cursor(Passing):
     drops what leaves until it has caught up.
     """
 
-    def __init__(self, input: Stage, context: Context, state: State, size: int, key: int) -> None:
+    def __init__(self, stage: Stage, context: Context, state: State, size: int, key: int) -> None:
+        (input,) = stage.inputs
         super().__init__(
             Feed.of(input, context._replace(batch_size=1), state and state["mark"]["input"])
         )
         self._size, self._key, self._on_demand = size, key, input.on_demand
-        self._sizer = ChunkSizer(context)
+        self._sizer = ChunkSizer(context, stage)
         self._chunk_bytes, self._bytes_read = context.chunk_bytes, 0
         self._tidy_after = 0
         self._store = ElementStore()

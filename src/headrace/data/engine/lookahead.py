@@ -1,0 +1,61 @@
+"""How many chunks of one stage are worth having in work at once."""
+
+from __future__ import annotations
+
+import math
+import threading
+import time
+
+from headrace.data.engine.chunk import Deferred, Item, bytes_in
+from headrace.data.engine.stage import Context
+
+# What a job spends in Python, where only one thread runs at a time: this much in the engine and in
+# changing threads, and as much again for so many calls of ops.
+_WORTH_A_THREAD = 120e-6
+_CALLS_AS_COSTLY = 12
+
+
+class _Calls(threading.local):
+    count = 0
+
+
+_calls = _Calls()
+
+
+def note_calls(count: int) -> None:
+    """Say that the work on this thread has called so many ops."""
+    _calls.count += count
+
+
+class Lookahead:
+    """A job pays for as many threads as it lasts longer than its part in Python.
+
+    More would only queue for the GIL. So a function that loops over small elements stays on the
+    thread that asks for them, however many there are.
+    """
+
+    def __init__(self) -> None:
+        self._seconds = self._in_python = self._size = self._blocked = 0.0
+
+    def depth(self, context: Context) -> int:
+        """How many jobs to start beyond the one that is waited for."""
+        seconds = self._seconds + self._blocked
+        if seconds <= self._in_python:
+            return 0
+        paying = seconds / (self._in_python + 1e-9) + 1
+        fitting = (context.lookahead + 1) * context.chunk_bytes / (self._size + 1)
+        return min(context.lookahead, math.ceil(min(paying, fitting)))
+
+    def timed(self, work: Deferred, alone: bool) -> list[Item]:
+        """Do the work, and learn from it. `alone` says that no other job of the stage runs."""
+        calls, start, started = _calls.count, time.thread_time(), time.perf_counter()
+        results = work.run()
+        seconds = time.thread_time() - start
+        # Waiting for a server pays for threads. Waiting for other jobs must not pass for that.
+        blocked = max(time.perf_counter() - started - seconds, 0.0)
+        self._blocked = blocked if alone else min(self._blocked, blocked)
+        in_python = _WORTH_A_THREAD * (1 + (_calls.count - calls) / _CALLS_AS_COSTLY)
+        self._seconds += (seconds - self._seconds) / 4
+        self._in_python += (in_python - self._in_python) / 4
+        self._size = bytes_in(results)
+        return results
