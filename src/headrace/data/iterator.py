@@ -49,10 +49,10 @@ class _Run:
             return
         self.workers.closed = True
         try:
-            if self.feed is not None:
-                self.feed.close()
+            feed, self.feed = self.feed, None
+            if feed is not None:
+                feed.close()
         finally:
-            self.feed = None
             self.workers.close()
             self._keeping_blocks = None
 
@@ -194,8 +194,9 @@ class Iterator(Described):
     def _stop(self) -> None:
         self._unmade = iter([])
         if self._run is not None:
+            self._run.stop()  # If Ctrl-C cuts this short, it is done again.
             self._run = None
-            self._finalize()
+            self._finalize.detach()
 
     def next(self) -> Any:
         """The next element."""

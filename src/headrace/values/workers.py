@@ -136,8 +136,8 @@ class Workers:
         self._waiting.append(job)
         if not self._wake() and len(self._threads) < self.count - self.waiter_works:
             thread = threading.Thread(target=self._serve, name="headrace-worker", daemon=True)
-            thread.start()
             self._threads.append(thread)
+            thread.start()
         return job
 
     def start(self, work: Callable[[], None]) -> None:
@@ -171,7 +171,7 @@ class Workers:
         # The wait is limited, since a thread may be in the user's own code.
         deadline = time.monotonic() + _SECONDS_TO_STOP
         for thread in [*self._threads, *self._loners]:
-            if thread is not threading.current_thread():
+            if thread.is_alive() and thread is not threading.current_thread():
                 thread.join(max(deadline - time.monotonic(), 0))
 
     def __enter__(self) -> Self:
