@@ -111,7 +111,7 @@ PIPELINES = {
     "shard": lambda: failing(50).shard(3, 1),
     "concatenate": lambda: failing(9).shuffle(3).concatenate(numbers().shuffle(3)),
     "zip": lambda: Dataset.zip(failing(), numbers().shuffle(4)).enumerate(),
-    "sample": lambda: Dataset.sample_from_datasets([failing(12), numbers()], [1, 2]),
+    "sample": lambda: Dataset.sample_from_datasets([failing(12), numbers()], [1.0, 2.0]),
     "cache": lambda: failing(12).shuffle(5).cache().repeat(3),
     "prefetch": lambda: failing().prefetch(2).shuffle(4).prefetch(1).prefetch(0).prefetch(3),
     "ignore_errors": lambda: failing(50).batch(2).ignore_errors(),

@@ -80,3 +80,10 @@ def test_the_count_goes_on_after_a_resume(taken):
 def test_a_limit_that_makes_no_sense_is_refused(limit):
     with pytest.raises(ValueError, match=next(iter(limit))):
         failing().ignore_errors(**limit)
+
+
+def test_a_generator_goes_on_after_a_bad_element():
+    rows = [[1, 2], [3], "x", [4, 5]]
+    dataset = Dataset.from_generator(lambda: rows, output_signature=tf.TensorSpec([2], tf.int32))
+    bad = tf.errors.InvalidArgumentError
+    assert outcomes(dataset.as_numpy_iterator()) == [[1, 2], bad, bad, [4, 5]]

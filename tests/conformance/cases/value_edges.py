@@ -52,3 +52,21 @@ def case_a_fed_separator_must_be_a_scalar(tf, tmp):
         separator = tf.compat.v1.placeholder(tf.string)
         words = tf.compat.v1.string_split(["a|b,c"], separator).values
         return error_names(lambda: session.run(words, {separator: ["|"]}))
+
+
+def case_sampling_weights_and_cardinality(tf, tmp):
+    sample, pair = tf.data.Dataset.sample_from_datasets, tf.data.Dataset.range(2)
+    return [
+        list(sample([pair, pair], [0.0, 0.0])),
+        error_names(lambda: sample([pair, pair], [1, 1])),
+        [sample(parts).cardinality() for parts in ([pair], [pair, pair], [pair, pair.repeat()])],
+    ]
+
+
+def case_a_padding_value_covers_a_whole_container(tf, tmp):
+    rows = tf.data.Dataset.range(1, 3, output_type=tf.int32).map(tf.range)
+    nested = rows.map(lambda row: (row, {"a": row, "b": row}))
+    return [
+        list(nested.padded_batch(2, padding_values=(-1, None))),
+        error_names(lambda: rows.map(lambda row: (row, None)).padded_batch(2)),
+    ]

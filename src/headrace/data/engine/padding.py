@@ -26,17 +26,21 @@ class Padder(Stacker):
     """Pads each tensor to a given shape, or where a size is unknown, to its batch's largest."""
 
     def __init__(self, layout: Layout, shapes: Any, values: Any) -> None:
-        if not all(isinstance(spec, TensorSpec) for spec, _ in layout.leaves):
-            raise TypeError("only dense tensors can be padded: convert sparse and ragged ones")
+        if not all(isinstance(spec, TensorSpec) for spec in nest.flatten(layout.structure)):
+            raise TypeError(
+                "only dense tensors can be padded: convert sparse and ragged ones, and drop None"
+            )
         specs = layout.components
         if shapes is None and not all(spec.shape for spec in specs):
             raise ValueError("a tensor's rank is unknown, so padded_shapes must be given")
-        if not nest.is_nested(values):
-            values = layout.with_leaves([values] * len(specs))
         self._shapes_given = shapes is not None
-        shapes = [s.shape for s in specs] if shapes is None else _per_leaf(layout, shapes)
+        shapes = (
+            [s.shape for s in specs]
+            if shapes is None
+            else nest.flatten_up_to(layout.structure, shapes)
+        )
         self._shapes = list(map(_padded_shape, shapes, specs))
-        self._fills = list(map(_fill, _per_leaf(layout, values), specs))
+        self._fills = list(map(_fill, _for_each_leaf(layout.structure, values), specs))
         padded = [TensorSpec(shape, s.dtype) for shape, s in zip(self._shapes, specs, strict=True)]
         super().__init__(Layout(layout.with_leaves(padded)))
 
@@ -69,11 +73,10 @@ class Padder(Stacker):
         return lambda start: [padded_at(start) for padded_at in padders]
 
 
-def _per_leaf(layout: Layout, given: Any) -> list[Any]:
-    pairs = zip(
-        nest.flatten(layout.structure), nest.flatten_up_to(layout.structure, given), strict=True
-    )
-    return [item for spec, item in pairs if spec is not None]
+def _for_each_leaf(structure: Any, given: Any) -> list[Any]:
+    """A value for each leaf. One that stands in the place of a container is for all within it."""
+    parts = zip(nest.flatten_up_to(given, structure), nest.flatten(given), strict=True)
+    return [value for part, value in parts for _ in nest.flatten(part)]
 
 
 def _padded_shape(given: Any, spec: TensorSpec) -> TensorShape:

@@ -65,11 +65,18 @@ class _Cursor(Cursor):
 def _items(stage: Generator, arguments: list[Any]) -> Any:
     try:
         for element in stage.generator(*arguments):
-            yield _chunk_of(element, stage.layout)
+            try:
+                yield _chunk_of(element, stage.layout)
+            except Exception as error:  # Only this element is bad, and the generator can go on.
+                yield _failure(error, stage)
     except Exception as error:
-        failure = from_user_code(error, name_of(stage.generator))
-        failure.__cause__ = error
-        yield Failure(failure)
+        yield _failure(error, stage)
+
+
+def _failure(cause: Exception, stage: Generator) -> Failure:
+    error = from_user_code(cause, name_of(stage.generator))
+    error.__cause__ = cause
+    return Failure(error)
 
 
 def _chunk_of(element: Any, layout: Layout) -> Chunk:

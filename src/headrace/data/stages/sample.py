@@ -1,18 +1,29 @@
 """`sample_from_datasets`: each element from an input chosen at random."""
 
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from headrace.data.engine.chunk import Item, joined
 from headrace.data.engine.feed import Merging, Several
-from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.engine.stage import INFINITE, UNKNOWN, Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
 from headrace.data.stages.concatenate import common_layout
+from headrace.data.stages.take import Take
 from headrace.graph.randomness import mix, random_bits
 
 _MOST_DRAWS = 4096
+
+
+def _shares(weights: Any, count: int) -> np.ndarray:
+    shares = np.ones(count) if weights is None else np.asarray(weights)
+    if not count or shares.shape != (count,) or not (shares >= 0).all():
+        raise ValueError(f"{count} datasets need as many weights, none negative, not {weights}")
+    if shares.dtype.kind != "f":
+        raise TypeError(f"the weights must be floats, such as {shares.astype(float).tolist()}")
+    return shares.astype(np.float64)
 
 
 class Sample(Stage):
@@ -24,15 +35,21 @@ class Sample(Stage):
     def __init__(
         self, inputs: list[Stage], weights: Any, seed: Any, stop_on_empty: bool, redraw: bool
     ) -> None:
-        shares = np.ones(len(inputs)) if weights is None else np.asarray(weights, np.float64)
-        if shares.shape != (len(inputs),) or not (shares >= 0).all() or not shares.any():
-            raise ValueError(f"{len(inputs)} datasets need as many weights, not all 0: {weights}")
-        used = [stage for stage, share in zip(inputs, shares, strict=True) if share]
-        super().__init__(common_layout(self.name, tuple(inputs)), *used)
+        shares = _shares(weights, len(inputs))
+        layout = common_layout(self.name, tuple(inputs))
+        if not shares.any():
+            inputs, shares = [Take(inputs[0], 0)], np.ones(1)
+        super().__init__(layout, *compress(inputs, shares))
         self.shares = shares[shares > 0]
         self.stop_on_empty = stop_on_empty
         self._redraw = redraw
         self.draw_seed(seed)
+
+    def cardinality(self) -> int:
+        counts = [stage.cardinality() for stage in self.inputs]
+        if (all if self.stop_on_empty else any)(count == INFINITE for count in counts):
+            return INFINITE
+        return counts[0] if len(counts) == 1 else UNKNOWN
 
     def settings(self) -> dict[str, Any]:
         return {"weights": self.shares.tolist(), "stop_on_empty_dataset": self.stop_on_empty}
