@@ -20,9 +20,19 @@ the pipeline is built. [Moving from TensorFlow](migrating.md) lists the differen
 """
 NAMESPACES = """
     data data.experimental io io.gfile strings image math nn bitwise random sparse ragged lookup
-    debugging nest train queue errors compat dtypes linalg config autograph typing
+    debugging nest train queue errors compat dtypes linalg config autograph typing audio signal
 """.split()  # noqa: SIM905
-V1_NAMESPACES = ["data", "gfile", "image", "io", "logging", "python_io", "strings", "train"]
+V1_NAMESPACES = [
+    "data",
+    "gfile",
+    "image",
+    "io",
+    "logging",
+    "python_io",
+    "sparse",
+    "strings",
+    "train",
+]
 
 
 def names_in(owner):

@@ -55,6 +55,7 @@ _UNLISTED = {
 
 if _typing.TYPE_CHECKING:
     from headrace import (
+        audio as audio,
         autograph as autograph,
         bitwise as bitwise,
         compat as compat,
@@ -74,6 +75,7 @@ if _typing.TYPE_CHECKING:
         ragged as ragged,
         random as random,
         raw_ops as raw_ops,
+        signal as signal,
         sparse as sparse,
         strings as strings,
         train as train,

@@ -18,7 +18,7 @@ from headrace.graph.session import Session as Session
 from headrace.graph.signature import Attrs as Attrs
 from headrace.graph.specs import TensorSpec as TensorSpec, TypeSpec as TypeSpec
 from headrace.graph.tensor import Output as Output, Tensor as Tensor
-from headrace.linalg import matmul as matmul, norm as norm
+from headrace.linalg import einsum as einsum, matmul as matmul, norm as norm, tensordot as tensordot
 from headrace.math import (
     abs as abs,
     acos as acos,
@@ -67,6 +67,7 @@ from headrace.math import (
     truediv as truediv,
 )
 from headrace.math.arithmetic import clip_by_value as clip_by_value, realdiv as realdiv
+from headrace.math.complex_numbers import complex as complex
 from headrace.ragged.spec import RaggedTensorSpec as RaggedTensorSpec
 from headrace.ragged.tensor import RaggedTensor as RaggedTensor
 from headrace.sparse.tensor import (

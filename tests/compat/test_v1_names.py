@@ -33,6 +33,6 @@ def test_without_eager_execution_ops_go_into_the_global_graph():
         session.close()
         assert tf.get_default_session() is None
     finally:
-        tf.enable_eager_execution()
+        tf.enable_v2_behavior()
         tf.reset_default_graph()
     assert not tf.get_default_graph().get_operations()

@@ -8,7 +8,6 @@ from headrace import ops
 from headrace.graph.conversion import to_tensor
 from headrace.graph.tensor import Tensor
 from headrace.typing import DTypeLike, ShapeLike, TensorLike
-from headrace.values.names import unsupported
 from headrace.values.shapes import as_shape
 
 
@@ -58,5 +57,5 @@ def transpose(
         axes = a.shape.rank
         perm = ops.Range.apply(0, rank(a), 1)[::-1] if axes is None else list(range(axes))[::-1]
     if conjugate and a.dtype.is_complex:
-        raise unsupported("transpose", "conjugate=True on complex numbers")
+        a = ops.Conj.apply(a)
     return ops.Transpose.apply(a, perm, name=name)

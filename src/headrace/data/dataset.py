@@ -14,6 +14,7 @@ from headrace.data.engine.padding import Padder
 from headrace.data.engine.stacking import Stacker
 from headrace.data.engine.stage import AUTOTUNE, INFINITE, UNKNOWN, Stage
 from headrace.data.explain import explain
+from headrace.data.graph_iterator import GraphIterator
 from headrace.data.iterator import Iterator
 from headrace.data.stages.batch import Batch
 from headrace.data.stages.bucket import Bucket, Measure, bucket_stackers
@@ -383,15 +384,15 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
         """The state after `state = reduce_func(state, element)` for each element."""
         return dataset_ops.reduced(self.stage, initial_state, reduce_func)
 
-    def make_one_shot_iterator(self) -> Iterator | dataset_ops.GraphIterator:
+    def make_one_shot_iterator(self) -> Iterator | GraphIterator:
         """TensorFlow 1's iterator, whose `get_next()` a Session runs. Outside a graph: `iter`."""
-        return iter(self) if executing_eagerly() else dataset_ops.GraphIterator(self.stage, True)
+        return iter(self) if executing_eagerly() else GraphIterator.over(self.stage, True)
 
-    def make_initializable_iterator(self) -> dataset_ops.GraphIterator:
+    def make_initializable_iterator(self) -> GraphIterator:
         """TensorFlow 1's iterator that starts, with fed values, when its `initializer` is run."""
         if executing_eagerly():
             raise RuntimeError("an initializable iterator needs a graph: use iter(dataset)")
-        return dataset_ops.GraphIterator(self.stage, False)
+        return GraphIterator.over(self.stage, False)
 
 
 def _stage_of(dataset: Any) -> Stage:

@@ -28,6 +28,14 @@ def Assert(
     return ops.Assert.apply(condition, list(data), summarize=summarize, name=name)
 
 
+def after(check: Operation | None, tensor: TensorLike) -> Tensor:
+    """The tensor, made to depend on an assertion, so that a Session runs that too."""
+    if check is None:
+        return to_tensor(tensor)
+    with check.graph.control_dependencies([check]):
+        return ops.Identity.apply(tensor)
+
+
 def _assert_all(
     holds: Tensor, data: Sequence[Any], message: Message, summarize: int | None, name: str | None
 ) -> Operation | None:

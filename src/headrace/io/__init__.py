@@ -1,11 +1,13 @@
 """Parsing, decoding, files and writers, as in `tf.io`."""
 
 from headrace.image.files import (
+    decode_and_crop_jpeg as decode_and_crop_jpeg,
     decode_bmp as decode_bmp,
     decode_gif as decode_gif,
     decode_image as decode_image,
     decode_jpeg as decode_jpeg,
     decode_png as decode_png,
+    decode_webp as decode_webp,
     encode_jpeg as encode_jpeg,
     encode_png as encode_png,
     extract_jpeg_shape as extract_jpeg_shape,
@@ -33,6 +35,7 @@ from headrace.io.parsing import (
     parse_single_example as parse_single_example,
     parse_single_sequence_example as parse_single_sequence_example,
 )
+from headrace.io.protos import decode_proto as decode_proto, encode_proto as encode_proto
 from headrace.io.serializing import serialize_examples as serialize_examples
 from headrace.io.tensors import parse_tensor as parse_tensor, serialize_tensor as serialize_tensor
 from headrace.io.writer import TFRecordOptions as TFRecordOptions, TFRecordWriter as TFRecordWriter

@@ -22,6 +22,7 @@ from headrace.math.arithmetic import (
     subtract as subtract,
     truediv as truediv,
 )
+from headrace.math.complex_numbers import angle as angle, conj as conj, imag as imag, real as real
 from headrace.math.cumulative import cumprod as cumprod, cumsum as cumsum
 from headrace.math.functions import (
     acos as acos,
@@ -73,6 +74,19 @@ from headrace.math.reductions import (
     reduce_std as reduce_std,
     reduce_sum as reduce_sum,
     reduce_variance as reduce_variance,
+)
+from headrace.math.segments import (
+    segment_max as segment_max,
+    segment_mean as segment_mean,
+    segment_min as segment_min,
+    segment_prod as segment_prod,
+    segment_sum as segment_sum,
+    unsorted_segment_max as unsorted_segment_max,
+    unsorted_segment_mean as unsorted_segment_mean,
+    unsorted_segment_min as unsorted_segment_min,
+    unsorted_segment_prod as unsorted_segment_prod,
+    unsorted_segment_sqrt_n as unsorted_segment_sqrt_n,
+    unsorted_segment_sum as unsorted_segment_sum,
 )
 from headrace.values.names import offer as _offer
 

@@ -11,7 +11,10 @@ from headrace.ops.parsing import *
 from headrace.ops.queues import *
 from headrace.ops.random import *
 from headrace.ops.readers import *
+from headrace.ops.segments import *
+from headrace.ops.signal import *
 from headrace.ops.sparse import *
+from headrace.ops.sparse_entries import *
 from headrace.ops.strings import *
 from headrace.values.names import offer as _offer
 

@@ -10,7 +10,7 @@ from headrace.graph.conversion import to_preferred, to_tensor
 from headrace.graph.tensor import Tensor
 from headrace.ops.ragged import RaggedToDense
 from headrace.ops.sparse import SparseReorder, SparseReshape, SparseToDense
-from headrace.sparse.tensor import SparseTensor, row_levels
+from headrace.sparse.tensor import SparseTensor, SparseTensorValue, row_levels
 from headrace.typing import TensorLike
 from headrace.values import arrays, dtypes
 from headrace.values.dtypes import DType
@@ -21,6 +21,13 @@ def filler_for(dtype: DType, default_value: Any = None) -> Tensor:
     if default_value is None:
         return Tensor.of(arrays.zeros((), dtype))
     return to_tensor(default_value, dtype)
+
+
+def rank_of(sparse: SparseTensor) -> int:
+    """The number of axes, for a function that must know it in advance."""
+    if sparse.shape.rank is None:
+        raise ValueError("the sparse tensor's rank must be known: use set_shape")
+    return sparse.shape.rank
 
 
 def to_dense(
@@ -58,9 +65,7 @@ def reorder(sp_input: Any, name: str | None = None) -> SparseTensor:
     if row_levels(sparse) is not None:
         return sparse
     entries = SparseReorder.apply(sparse.indices, sparse.values, sparse.dense_shape, name=name)
-    ordered = SparseTensor(entries.output_indices, entries.output_values, sparse.dense_shape)
-    ordered.set_shape(sparse.shape)
-    return ordered
+    return sparse._with_entries(*entries)
 
 
 def reshape(sp_input: Any, shape: TensorLike, name: str | None = None) -> SparseTensor:
@@ -84,6 +89,27 @@ def to_indicator(sp_input: Any, vocab_size: TensorLike, name: str | None = None)
     indices = ops.ConcatV2.apply([sparse.indices[:, :-1], ids[:, None]], 1)
     shape = ops.ConcatV2.apply([sparse.dense_shape[:-1], [size]], 0)
     return SparseToDense.apply(indices, shape, True, False, validate_indices=False, name=name)
+
+
+def merge(
+    sp_ids: Any,
+    sp_values: SparseTensor,
+    vocab_size: Any,
+    name: str | None = None,
+    already_sorted: bool = False,
+) -> SparseTensor:
+    """The values, with their ids in place of the last axis. Each list of ids makes an axis."""
+    if isinstance(sp_ids, SparseTensor | SparseTensorValue):
+        sp_ids, vocab_size = [sp_ids], [vocab_size]
+    ids, values = list(map(SparseTensor.from_value, sp_ids)), SparseTensor.from_value(sp_values)
+    if len(ids) != len(vocab_size):
+        raise ValueError(f"there are {len(ids)} tensors of ids, but {len(vocab_size)} sizes")
+    places = [ops.Cast.apply(each.values, dtypes.int64)[:, None] for each in ids]
+    sizes = [ops.Cast.apply(size, dtypes.int64) for size in vocab_size]
+    indices = ops.ConcatV2.apply([ids[0].indices[:, :-1], *places], 1)
+    shape = ops.ConcatV2.apply([ids[0].dense_shape[:-1], sizes], 0)
+    merged = SparseTensor(indices, values.values, shape)
+    return merged if already_sorted else reorder(merged, name)
 
 
 def map_values(op: Any, *args: Any, **kwargs: Any) -> SparseTensor:

@@ -106,6 +106,11 @@ class SparseTensor(CompositeTensor):
         changed.values.shape.assert_is_compatible_with([self.indices.shape[0]])
         return changed
 
+    def _with_entries(self, indices: Tensor, values: Tensor) -> SparseTensor:
+        changed = SparseTensor(indices, values, self.dense_shape)
+        changed.set_shape(self.shape)
+        return changed
+
     def _apply_op(self, op: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         if op.op_type in _KEEPING_ZERO:
             return self.with_values(op.apply(self.values, **keywords))

@@ -93,16 +93,25 @@ _MESSAGES = [
     ),
 ]
 
-_POOL = descriptor_pool.DescriptorPool()
-_POOL.Add(
-    descriptor_pb2.FileDescriptorProto(
-        name="headrace/messages.proto",
-        package=_PACKAGE,
-        syntax="proto3",
-        message_type=_MESSAGES,
-        enum_type=[_data_types()],
-    )
+_FILE = descriptor_pb2.FileDescriptorProto(
+    name="headrace/messages.proto",
+    package=_PACKAGE,
+    syntax="proto3",
+    message_type=_MESSAGES,
+    enum_type=[_data_types()],
 )
+_POOL = descriptor_pool.DescriptorPool()
+_POOL.Add(_FILE)
+
+
+def describes(message_type: str) -> bool:
+    """Whether a full name is that of one of these types, or of a type within one."""
+    return any(f"{message_type}.".startswith(f"{_PACKAGE}.{each.name}.") for each in _MESSAGES)
+
+
+def descriptor_set() -> bytes:
+    """These types, as a serialized FileDescriptorSet."""
+    return descriptor_pb2.FileDescriptorSet(file=[_FILE]).SerializeToString()
 
 
 def _class(name: str) -> Any:

@@ -7,29 +7,12 @@ import operator
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias, overload
 
+from headrace.values.dimensions import Behaviour, Dimension, UnknownDimension, asked_by_old_code
+
 Size = int | None
 
 ShapeLike: TypeAlias = Iterable[Any] | int | None
 """A static shape: sizes, with None for each that is unknown, or None for an unknown rank."""
-
-
-class Dimension(int):
-    """A known size."""
-
-    @property
-    def value(self) -> int:
-        """The size as a plain integer."""
-        return int(self)
-
-
-class _OpenDimension:
-    value = None
-
-    def __repr__(self) -> str:
-        return "Dimension(None)"
-
-
-_OPEN = _OpenDimension()
 
 
 class TensorShape:
@@ -45,7 +28,10 @@ class TensorShape:
             return
         sizes = dims if isinstance(dims, Iterable) else [dims]
         self.sizes = tuple(
-            [None if size is None or size is _OPEN else operator.index(size) for size in sizes]
+            [
+                None if size is None or type(size) is UnknownDimension else operator.index(size)
+                for size in sizes
+            ]
         )
         for size in self.sizes:
             if size is not None and size < 0:
@@ -59,11 +45,11 @@ class TensorShape:
     ndims = rank
 
     @property
-    def dims(self) -> list[Dimension | _OpenDimension] | None:
+    def dims(self) -> list[Dimension] | None:
         """The sizes as TensorFlow 1 gives them, each with a `value`."""
         if self.sizes is None:
             return None
-        return [_OPEN if size is None else Dimension(size) for size in self.sizes]
+        return [Dimension(size) for size in self.sizes]
 
     def as_list(self) -> list[Size]:
         """The sizes. The rank must be known."""
@@ -152,7 +138,8 @@ class TensorShape:
     def __getitem__(self, key: int | slice) -> Size | TensorShape:
         if isinstance(key, slice):
             return UNKNOWN if self.sizes is None else TensorShape(self.sizes[key])
-        return None if self.sizes is None else self.sizes[key]
+        size = None if self.sizes is None else self.sizes[key]
+        return Dimension(size) if Behaviour.gives_dimensions and asked_by_old_code() else size
 
     def __add__(self, other: ShapeLike) -> TensorShape:
         return self.concatenate(other)
@@ -167,7 +154,8 @@ class TensorShape:
         return len(self.as_list())
 
     def __iter__(self) -> Iterator[Size]:
-        return iter(self.as_list())
+        old = Behaviour.gives_dimensions and asked_by_old_code()
+        return map(Dimension, self.as_list()) if old else iter(self.as_list())
 
     def __eq__(self, other: Any) -> bool:
         try:

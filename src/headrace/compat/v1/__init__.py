@@ -11,6 +11,7 @@ from typing import Any as _Any
 
 import headrace as _headrace
 from headrace.compat.v1.arrays import *
+from headrace.compat.v1.behaviour import *
 from headrace.compat.v1.debugging import *
 from headrace.compat.v1.decoding import *
 from headrace.compat.v1.graphs import *
@@ -20,8 +21,6 @@ from headrace.compat.v1.parsing import *
 from headrace.compat.v1.readers import *
 from headrace.compat.v1.sparse_tensors import *
 from headrace.graph.graph import (
-    disable_eager_execution,
-    enable_eager_execution,
     get_default_graph,
     reset_default_graph,
 )
@@ -29,12 +28,17 @@ from headrace.graph.session import ConfigProto, RunOptions
 from headrace.queue import *
 from headrace.values.names import missing_name as _missing_name
 
-disable_v2_behavior = disable_eager_execution
-enable_v2_behavior = enable_eager_execution
-
-
 # Modules that only hold the names above, and are no namespaces of TensorFlow's.
-_UNLISTED = {"arrays", "decoding", "graphs", "moved", "parsing", "readers", "sparse_tensors"}
+_UNLISTED = {
+    "arrays",
+    "behaviour",
+    "decoding",
+    "graphs",
+    "moved",
+    "parsing",
+    "readers",
+    "sparse_tensors",
+}
 
 
 def __dir__() -> list[str]:

@@ -3,9 +3,12 @@
 from typing import Any
 
 from headrace import data
+from headrace.data.graph_iterator import GraphIterator as Iterator
 from headrace.values.names import offer_over
 
 __all__ = [
+    "Iterator",
+    "get_output_classes",
     "get_output_shapes",
     "get_output_types",
     "make_initializable_iterator",
@@ -21,6 +24,11 @@ def make_initializable_iterator(dataset: data.Dataset) -> Any:
 def make_one_shot_iterator(dataset: data.Dataset) -> Any:
     """An iterator whose `get_next()` a Session runs."""
     return dataset.make_one_shot_iterator()
+
+
+def get_output_classes(dataset_or_iterator: data.Dataset | data.Iterator) -> Any:
+    """The classes of an element's parts, in its structure."""
+    return dataset_or_iterator.output_classes
 
 
 def get_output_shapes(dataset_or_iterator: data.Dataset | data.Iterator) -> Any:

@@ -3,18 +3,27 @@
 _KEPT_THEIR_NAME = {
     "debugging": "check_numerics",
     "errors": "OpError",
+    "image": "random_crop",
     "io": (
         "FixedLenFeature FixedLenSequenceFeature VarLenFeature decode_base64 decode_compressed "
-        "encode_base64 parse_single_sequence_example parse_tensor read_file "
-        "serialize_tensor write_file"
+        "encode_base64 parse_single_sequence_example parse_tensor read_file serialize_tensor "
+        "write_file"
     ),
-    "image": "random_crop",
     "math": (
-        "ceil cumprod expm1 floordiv floormod is_finite is_inf is_nan log log1p logical_xor "
-        "reciprocal rint rsqrt squared_difference"
+        "angle ceil conj cumprod expm1 floordiv floormod imag is_finite is_inf is_nan log log1p "
+        "logical_xor real reciprocal rint rsqrt segment_max segment_mean segment_min segment_prod "
+        "segment_sum squared_difference unsorted_segment_max unsorted_segment_mean "
+        "unsorted_segment_min unsorted_segment_prod unsorted_segment_sqrt_n unsorted_segment_sum"
     ),
     "random": "truncated_normal",
+    "signal": "fft fft2d fft3d ifft ifft2d ifft3d",
 }
+
+_SPARSE = (
+    "add concat fill_empty_rows maximum merge minimum reduce_max reduce_max_sparse reduce_sum "
+    "reduce_sum_sparse reorder reset_shape reshape retain segment_mean segment_sqrt_n segment_sum "
+    "slice softmax split to_indicator transpose"
+)
 
 MOVED = {
     **{
@@ -22,6 +31,7 @@ MOVED = {
         for namespace, names in _KEPT_THEIR_NAME.items()
         for name in names.split()
     },
+    **{f"sparse_{name}": f"compat.v1.sparse.{name}" for name in _SPARSE.split()},
     "div_no_nan": "math.divide_no_nan",
     "lin_space": "linspace",
     "mod": "math.floormod",
@@ -33,15 +43,14 @@ MOVED = {
     "random_uniform": "random.uniform",
     "reverse_v2": "reverse",
     "set_random_seed": "random.set_seed",
-    "sparse_reorder": "sparse.reorder",
-    "sparse_reshape": "sparse.reshape",
     "sparse_tensor_to_dense": "sparse.to_dense",
-    "sparse_to_indicator": "sparse.to_indicator",
+    "sparse_tensor_dense_matmul": "sparse.sparse_dense_matmul",
     "regex_replace": "strings.regex_replace",
     "string_join": "strings.join",
     "string_strip": "strings.strip",
     "string_to_hash_bucket_fast": "strings.to_hash_bucket_fast",
     "tensor_scatter_add": "tensor_scatter_nd_add",
     "tensor_scatter_update": "tensor_scatter_nd_update",
+    "spectral": "signal",
     "where_v2": "where",
 }

@@ -1,6 +1,7 @@
 """Ops on numbers: elementwise functions, reductions, scans and sorting."""
 
 from headrace.ops.math.arithmetic import *
+from headrace.ops.math.complex_numbers import *
 from headrace.ops.math.functions import *
 from headrace.ops.math.logic import *
 from headrace.ops.math.matmul import *

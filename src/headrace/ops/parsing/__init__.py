@@ -1,6 +1,7 @@
-"""Ops that parse Examples, SequenceExamples and TensorProtos."""
+"""Ops that parse Examples, SequenceExamples, TensorProtos and other protobuf messages."""
 
 from headrace.ops.parsing.features import ParseFeatures
+from headrace.ops.parsing.protos import DecodeProtoV2, EncodeProto
 from headrace.ops.parsing.tensors import ParseTensor, SerializeTensor
 
-__all__ = ["ParseFeatures", "ParseTensor", "SerializeTensor"]
+__all__ = ["DecodeProtoV2", "EncodeProto", "ParseFeatures", "ParseTensor", "SerializeTensor"]

@@ -1,0 +1,3 @@
+from numpy import ndarray
+
+def real_spectra(frames: ndarray, window: ndarray, roots: ndarray, out: ndarray) -> None: ...

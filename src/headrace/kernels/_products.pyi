@@ -1,0 +1,3 @@
+from numpy import ndarray
+
+def multiply(left: ndarray, right: ndarray, out: ndarray) -> None: ...
