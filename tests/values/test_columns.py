@@ -10,6 +10,7 @@ from headrace.data.engine.element_store import ElementStore
 from headrace.data.engine.origins import unknown
 from headrace.kernels import _gather
 from headrace.values import columns, literals
+from headrace.values.workers import Workers
 
 
 @st.composite
@@ -44,10 +45,11 @@ def test_every_form_keeps_its_values_through_each_move(runs, rng):
     assert content(whole.take(picks).detached().values()) == picked
     assert content(whole.cut(picks[0], len(flat)).values()) == content(flat[picks[0] :])
 
-    store = ElementStore()
+    store = ElementStore(Workers(1))
     for part in parts:
         store.add(Chunk([part], unknown(part.count)))
-    assert content(store.remove(store.keep(picks)).columns[0].values()) == picked
+    (chunk,) = store.remove(store.keep(picks))[0].run()
+    assert content(chunk.columns[0].values()) == picked
 
 
 def test_a_pickled_string_leaves_the_rest_of_its_buffer_behind():

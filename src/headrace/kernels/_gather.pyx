@@ -1,5 +1,6 @@
 """Moves spans of bytes: end to end, into padded rows, or into Python objects."""
 
+cimport numpy as cnp
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int64_t, uint8_t
@@ -7,6 +8,8 @@ from libc.string cimport memcpy, memmove, memset
 
 from ._cpu cimport has_vector
 from .spans cimport WORTH_DROPPING_GIL, check_spans, prefetch_if_apart
+
+cnp.import_array()
 
 cdef extern from "Python.h":
     PyThreadState* PyEval_SaveThread()
@@ -47,29 +50,67 @@ def gather_padded(
 
     `final` says that the output will not be read soon, so that it need not pass through the cache.
     """
-    cdef Py_ssize_t i, at, kept, count = starts.shape[0], step = filler.shape[0]
-    cdef uint8_t* row
-    cdef bint one_byte = True
+    cdef Py_ssize_t count = starts.shape[0], step = filler.shape[0]
     check_spans(data.shape[0], starts, lengths)
     if step == 0 or width < 0 or width % step or (width and out.shape[0] // width != count):
         raise ValueError("the output does not have a row for each span")
     if width == 0:
         return
-    for i in range(step):
-        one_byte = one_byte and filler[i] == filler[0]
-    cdef bint streams = (
-        final and one_byte and has_vector() and hr_can_stream(&out[0], out.shape[0], width)
-    )
+    cdef bint vector = final and has_vector()
     cdef PyThreadState* released = (
         PyEval_SaveThread() if out.shape[0] > WORTH_DROPPING_GIL else NULL
     )
+    pad_rows(&data[0], &starts[0], &lengths[0], count, &out[0], width, &filler[0], step, vector)
+    if released:
+        PyEval_RestoreThread(released)
+
+
+def pad_batches(
+    const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] lengths,
+    list outs, const uint8_t[::1] filler,
+):
+    """As `gather_padded`, into several arrays in turn, which have equally many rows."""
+    cdef tuple held = tuple(outs)
+    cdef Py_ssize_t i, count = len(held), step = filler.shape[0]
+    cdef cnp.ndarray out
+    check_spans(data.shape[0], starts, lengths)
+    if step == 0 or count == 0 or starts.shape[0] < count or starts.shape[0] % count:
+        raise ValueError("the spans cannot be shared out among the outputs")
+    cdef Py_ssize_t rows = starts.shape[0] // count
+    cdef cnp.npy_intp[2] shape = [count, 2]
+    cdef cnp.npy_intp[:, ::1] rooms = cnp.PyArray_EMPTY(2, shape, cnp.NPY_INTP, False)
     for i in range(count):
-        row, kept = &out[i * width], min(lengths[i], width)
+        out = <cnp.ndarray?>held[i]
+        if not cnp.PyArray_ISCARRAY(out) or cnp.PyArray_NBYTES(out) % (rows * step):
+            raise ValueError("an output does not have a row for each of its spans")
+        rooms[i, 0] = <cnp.npy_intp>cnp.PyArray_DATA(out)
+        rooms[i, 1] = cnp.PyArray_NBYTES(out) // rows
+    cdef bint vector = has_vector()
+    with nogil:
+        for i in range(count):
+            pad_rows(
+                &data[0], &starts[i * rows], &lengths[i * rows], rows, <uint8_t*>rooms[i, 0],
+                rooms[i, 1], &filler[0], step, vector,
+            )
+
+
+cdef void pad_rows(
+    const uint8_t* data, const int64_t* starts, const int64_t* lengths, Py_ssize_t count,
+    uint8_t* out, Py_ssize_t width, const uint8_t* filler, Py_ssize_t step, bint may_stream,
+) noexcept nogil:
+    cdef Py_ssize_t i, at, kept
+    cdef uint8_t* row
+    cdef bint one_byte = True
+    for i in range(step):
+        one_byte = one_byte and filler[i] == filler[0]
+    cdef bint streams = may_stream and one_byte and hr_can_stream(out, count * width, width)
+    for i in range(count):
+        row, kept = out + i * width, min(lengths[i], width)
         if streams:
-            hr_stream_row(row, &data[starts[i]], kept, width, filler[0])
+            hr_stream_row(row, data + starts[i], kept, width, filler[0])
             continue
         if kept:
-            memcpy(row, &data[starts[i]], kept)
+            memcpy(row, data + starts[i], kept)
         if kept == width:
             continue
         if one_byte:
@@ -79,8 +120,6 @@ def gather_padded(
                 row[at] = filler[at % step]
     if streams:
         hr_end_stream()
-    if released:
-        PyEval_RestoreThread(released)
 
 
 def copy_final(const uint8_t[:, :] rows, uint8_t[:, ::1] out):

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from headrace.kernels import _gather
 from headrace.values import dtypes
 from headrace.values.dtypes import DType
 from headrace.values.strings import Strings, in_one_buffer
@@ -90,6 +91,20 @@ def is_frozen(data: Any) -> bool:
 def copied(array: np.ndarray, dtype: np.dtype | None = None) -> np.ndarray:
     """A C-contiguous copy, in the same dtype or another."""
     out = np.empty(array.shape, array.dtype if dtype is None else dtype)
+    _copy(array, out)
+    return out
+
+
+def copy_final(array: np.ndarray, out: np.ndarray) -> None:
+    """Fill a C-contiguous array that will not be read soon, past the cache where that pays."""
+    if array.ndim > 1 and array.size and array[0].flags.c_contiguous:
+        rows, room = (each.reshape(len(array), -1).view(np.uint8) for each in (array, out))
+        if _gather.copy_final(rows, room):
+            return
+    _copy(array, out)
+
+
+def _copy(array: np.ndarray, out: np.ndarray) -> None:
     channels = array.shape[-1] if array.ndim > 2 else 0
     if 1 < channels <= 4 and array.strides[-2] != channels * array.strides[-1]:
         # A flipped or transposed image. NumPy would start its inner loop anew for each pixel.
@@ -97,7 +112,6 @@ def copied(array: np.ndarray, dtype: np.dtype | None = None) -> np.ndarray:
             out[..., channel] = array[..., channel]
     else:
         out[...] = array
-    return out
 
 
 def handed_out(value: Value) -> Any:

@@ -2,43 +2,66 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from headrace.data.engine.chunk import Chunk
+from headrace.data.engine.chunk import Chunk, Deferred, Item
+from headrace.data.engine.copies import Copies
 from headrace.kernels import _gather
 from headrace.values import columns
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Listed, Stacked, Varying
 from headrace.values.strings import Strings
+from headrace.values.workers import Workers
 
-_LARGE_ELEMENT = 32 << 10
+_LARGE_ELEMENT = 256 << 10
+
+_Picked = tuple[Callable[[], Column], int]
+"""What makes a column once the copies before it are done, and the column's size in bytes."""
 
 
 class ElementStore:
-    """Adding and picking cost in proportion to what is added or picked, not to what is held."""
+    """Adding and picking cost in proportion to what is added or picked, not to what is held.
 
-    def __init__(self) -> None:
+    Its caller only keeps the accounts. The bytes are moved by the workers, or by deferred work.
+    """
+
+    def __init__(self, workers: Workers) -> None:
         self.count = 0
         self._stores: list[Any] = []
+        self._copies = Copies(workers)
+
+    @property
+    def nbytes(self) -> int:
+        """The memory in use, gaps included."""
+        return sum(store.nbytes for store in self._stores)
 
     def add(self, chunk: Chunk) -> None:
         """Copy the elements in. They get the indices from `count` on."""
         parts = [*chunk.columns, chunk.origins]
         if not self.count:
-            self._stores = [_store_for(column) for column in parts]
+            self._stores = [self._store_for(column) for column in parts]
         else:
             for at, column in enumerate(parts):
                 if not self._stores[at].add(column):
+                    self._copies.finish()
                     both = columns.concatenate([self._stores[at].whole(), column])
-                    self._stores[at] = _store_for(both)
+                    self._stores[at] = self._store_for(both)
+        self._copies.start(chunk.nbytes)
         self.count += chunk.count
 
-    def remove(self, indices: np.ndarray) -> Chunk:
-        """Copies of the elements at these indices, which must not be asked for again."""
-        *parts, places = [store.remove(indices) for store in self._stores]
-        return Chunk(parts, places)
+    def remove(self, indices: np.ndarray) -> tuple[Deferred, int]:
+        """The elements at these indices, which must not be asked for again, and their size."""
+        makers, sizes = zip(*[store.remove(indices) for store in self._stores], strict=True)
+
+        def picked() -> list[Item]:
+            *parts, places = [make() for make in makers]
+            return [Chunk(parts, places)]
+
+        return Deferred(self._copies.reading(picked)), sum(sizes[:-1])
 
     def keep(self, indices: np.ndarray) -> np.ndarray:
         """Close the gaps that all other elements leave, and return the new indices of these."""
@@ -47,27 +70,37 @@ class ElementStore:
         kept = np.flatnonzero(wanted)
         for store in self._stores:
             store.keep(kept)
+        self._copies.start(self.nbytes, overwrites=True)
+        new_indices = np.empty(self.count, np.int64)
+        new_indices[kept] = np.arange(len(kept))
         self.count = len(kept)
-        return (np.cumsum(wanted) - 1)[indices]
+        return new_indices[indices]
 
-
-def _store_for(column: Column) -> _Even | _Apart:
-    store: _Even | _Apart = _Apart()
-    if column.nbytes < _LARGE_ELEMENT * column.count:
-        if (whole := column.stacked()) is not None:
-            store = _Even(whole)
-        elif type(column) is Varying:
-            store = _Uneven(column.flat)
-    store.add(column)
-    return store
+    def _store_for(self, column: Column) -> _Even | _Apart:
+        store: _Even | _Apart = _Apart(self._copies)
+        if column.nbytes < _LARGE_ELEMENT * column.count:
+            if (whole := column.stacked()) is not None:
+                store = _Even(whole, self._copies)
+            elif type(column) is Varying:
+                store = _Uneven(column.flat, self._copies)
+        store.add(column)
+        return store
 
 
 class _Rows:
-    """An array that grows along its first axis, and shrinks in place."""
+    """An array that grows along its first axis, and shrinks in place.
 
-    def __init__(self, like: np.ndarray) -> None:
+    With `copies`, its size changes at once, but its values only when those are done.
+    """
+
+    def __init__(self, like: np.ndarray, copies: Copies | None = None) -> None:
         self._room = np.empty((0, *like.shape[1:]), like.dtype)
+        self._copies = copies
         self.used = self._room
+
+    @property
+    def nbytes(self) -> int:
+        return self.used.nbytes
 
     def extended(self, count: int) -> np.ndarray:
         """Add rows, and return them to be filled."""
@@ -75,12 +108,12 @@ class _Rows:
         if size + count > len(self._room):
             # Room that is never written costs no memory.
             self._room = np.empty((3 * (size + count), *self._room.shape[1:]), self._room.dtype)
-            self._room[:size] = self.used
+            self._move(partial(np.copyto, self._room[:size], self.used), reads_store=True)
         self.used = self._room[: size + count]
         return self.used[size:]
 
     def add(self, rows: np.ndarray) -> None:
-        self.extended(len(rows))[...] = rows
+        self._move(partial(np.copyto, self.extended(len(rows)), rows))
 
     def replace(self, rows: np.ndarray) -> None:
         self.used = self._room[:0]
@@ -90,22 +123,32 @@ class _Rows:
         """Keep only these runs of rows, which must be in ascending order."""
         spans = columns.as_spans(self.used, starts, lengths).spans()
         self.used = self._room[: lengths.sum()]
-        _gather.gather(*spans, self.used.reshape(-1).view(np.uint8))
+        self._move(partial(_gather.gather, *spans, self.used.reshape(-1).view(np.uint8)))
+
+    def _move(self, copy: Callable[[], None], reads_store: bool = False) -> None:
+        if self._copies is None:
+            copy()
+        else:
+            self._copies.add(copy, reads_store)
 
 
 class _StringRows:
-    def __init__(self, like: Strings) -> None:
-        self._data = _Rows(like.data)
+    def __init__(self, like: Strings, copies: Copies) -> None:
+        self._data, self._copies = _Rows(like.data, copies), copies
         self._starts, self._lengths = _Rows(like.starts), _Rows(like.lengths)
 
     @property
     def used(self) -> Strings:
         return Strings(self._data.used, self._starts.used, self._lengths.used)
 
+    @property
+    def nbytes(self) -> int:
+        return self._data.nbytes + 2 * self._starts.nbytes
+
     def add(self, rows: Strings) -> None:
         start = len(self._data.used)
         room = self._data.extended(int(rows.lengths.sum()))
-        _gather.gather(*rows.spans(), room)
+        self._copies.add(partial(_gather.gather, *rows.spans(), room))
         self._starts.add(Strings.end_to_end(room, rows.lengths).starts + start)
         self._lengths.add(rows.lengths)
 
@@ -119,9 +162,14 @@ class _StringRows:
 class _Even:
     """Holds a column whose values have one shape."""
 
-    def __init__(self, like: Value) -> None:
+    def __init__(self, like: Value, copies: Copies) -> None:
         self._shape = like.shape[1:]
-        self._rows: Any = _StringRows(like) if type(like) is Strings else _Rows(like)
+        self._of_strings = type(like) is Strings
+        self._rows: Any = (_StringRows if self._of_strings else _Rows)(like, copies)
+
+    @property
+    def nbytes(self) -> int:
+        return self._rows.nbytes
 
     def add(self, column: Column) -> bool:
         return self._added(column.stacked())
@@ -135,9 +183,12 @@ class _Even:
     def whole(self) -> Column:
         return Stacked(self._rows.used)
 
-    def remove(self, indices: np.ndarray) -> Column:
-        picked = self.whole().take(indices)
-        return picked.detached() if type(self._rows) is _StringRows else picked
+    def remove(self, indices: np.ndarray) -> _Picked:
+        whole = self.whole()
+        if self._of_strings:
+            picked = whole.take(indices)  # This moves no byte of the strings.
+            return picked.detached, picked.nbytes
+        return partial(whole.take, indices), whole.nbytes * len(indices) // whole.count
 
     def keep(self, indices: np.ndarray) -> None:
         self._rows.keep(indices, np.ones(len(indices), np.int64))
@@ -146,8 +197,8 @@ class _Even:
 class _Uneven(_Even):
     """Holds a column whose values differ in their first size."""
 
-    def __init__(self, like: Value) -> None:
-        super().__init__(like)
+    def __init__(self, like: Value, copies: Copies) -> None:
+        super().__init__(like, copies)
         self._splits = _Rows(np.zeros(1, np.int64))
         self._splits.add(np.zeros(1, np.int64))
 
@@ -161,6 +212,14 @@ class _Uneven(_Even):
     def whole(self) -> Column:
         return Varying(self._rows.used, self._splits.used)
 
+    def remove(self, indices: np.ndarray) -> _Picked:
+        if self._of_strings:
+            return super().remove(indices)
+        flat, starts = self._rows.used, self._splits.used[indices]
+        lengths = self._splits.used[1:][indices] - starts
+        size = flat.nbytes * int(lengths.sum()) // max(len(flat), 1) + lengths.nbytes
+        return partial(columns.from_runs, flat, starts, lengths), size
+
     def keep(self, indices: np.ndarray) -> None:
         lengths = np.diff(self._splits.used)[indices]
         self._rows.keep(self._splits.used[indices], lengths)
@@ -168,21 +227,38 @@ class _Uneven(_Even):
 
 
 class _Apart:
-    """Holds large or irregular values each on its own, so that one is freed when it leaves."""
+    """Holds large or irregular values each on its own, so that one is freed when it leaves.
 
-    def __init__(self) -> None:
-        self._items: list[Any] = []
+    Each is in a box, where a copy takes the place of the original.
+    """
+
+    def __init__(self, copies: Copies) -> None:
+        self._copies = copies
+        self._boxes: list[Any] = []
+
+    @property
+    def nbytes(self) -> int:
+        return sum(box[0].nbytes for box in self._boxes if box)
 
     def add(self, column: Column) -> bool:
-        self._items += Listed(column.values()).detached().values()
+        values = column.values()
+        boxes = [[value] for value in values]
+
+        def copy() -> None:
+            for box, value in zip(boxes, Listed(values).detached().values(), strict=True):
+                box[0] = value
+
+        self._boxes += boxes
+        self._copies.add(copy)
         return True
 
-    def remove(self, indices: np.ndarray) -> Column:
+    def remove(self, indices: np.ndarray) -> _Picked:
         picked = []
         for index in indices.tolist():
-            picked.append(self._items[index])
-            self._items[index] = None
-        return columns.from_values(picked)
+            picked.append(self._boxes[index])
+            self._boxes[index] = None
+        size = sum([box[0].nbytes for box in picked])
+        return lambda: columns.from_values([box[0] for box in picked]), size
 
     def keep(self, indices: np.ndarray) -> None:
-        self._items = [self._items[index] for index in indices.tolist()]
+        self._boxes = [self._boxes[index] for index in indices.tolist()]

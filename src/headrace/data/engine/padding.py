@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -20,6 +21,8 @@ from headrace.values.arrays import Value
 from headrace.values.columns import Column, Listed, Scattered, Stacked, Varying
 from headrace.values.shapes import TensorShape
 from headrace.values.strings import Strings
+
+_GROUP_BYTES = 4 << 20
 
 
 class Padder(Stacker):
@@ -117,18 +120,31 @@ def _column_padder(
         lengths, tail = column.lengths, column.flat.shape[1:]
         longest = lengths.reshape(-1, size).max(axis=1)
         if wanted.is_compatible_with([None, *tail]) and _holds(wanted[0], longest.max()):
-            data, starts, sizes = columns.as_spans(column.flat, column.splits[:-1], lengths).spans()
-            filler = fill.reshape(1).view(np.uint8)
-
-            def padded_at(start: int) -> Value:
-                out = np.empty((size, wanted[0] or longest[start // size], *tail), fill.dtype)
-                spans = data, starts[start : start + size], sizes[start : start + size]
-                room = out.reshape(-1).view(np.uint8)
-                _gather.gather_padded(*spans, room, len(room) // size, filler, True)
-                return out
-
-            return padded_at
+            spans = columns.as_spans(column.flat, column.splits[:-1], lengths)
+            shapes = [(size, wanted[0] or length, *tail) for length in longest.tolist()]
+            return _BatchPadder(spans, shapes, fill).batch_at
     return lambda start: _padded([column.cut(start, start + size)], wanted, fill)
+
+
+class _BatchPadder:
+    """Pads a group of batches in one call, since one alone is too small to drop the GIL for."""
+
+    def __init__(self, spans: Strings, shapes: list[tuple[int, ...]], fill: np.ndarray) -> None:
+        self._spans, self._shapes, self._fill = spans, shapes, fill
+        self._size = shapes[0][0]
+        largest = math.prod(max(shapes)) * fill.itemsize
+        self._group = _GROUP_BYTES // (largest + 1) + 1
+        self._made: dict[int, np.ndarray] = {}
+
+    def batch_at(self, start: int) -> Value:
+        if start not in self._made:
+            shapes = self._shapes[start // self._size :][: self._group]
+            outs = [np.empty(shape, self._fill.dtype) for shape in shapes]
+            stop = start + len(outs) * self._size
+            filler = self._fill.reshape(1).view(np.uint8)
+            _gather.pad_batches(*self._spans[start:stop].spans(), outs, filler)
+            self._made = dict(zip(range(start, stop, self._size), outs, strict=True))
+        return self._made.pop(start)
 
 
 def _holds(wanted: int | None, size: int | None) -> bool:
@@ -152,6 +168,8 @@ def _padded(parts: Sequence[Column], wanted: TensorShape, fill: Value) -> Value:
     shape = [have if want is None else want for have, want in zip(largest, wanted, strict=True)]
     if not all(map(_holds, shape, largest)):
         raise errors.DataLossError(f"an element of shape {largest} is too large to pad to {wanted}")
+    if len(parts) == 1 and type(parts[0]) is Stacked and shape == largest:
+        return parts[0].array
     if type(fill) is Strings:
         return _padded_strings(columns.concatenate(parts), shape, fill)
     out, at = np.empty((sum(part.count for part in parts), *shape), fill.dtype), 0

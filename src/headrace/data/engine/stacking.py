@@ -26,6 +26,13 @@ class Stacker:
             s.shape.is_fully_defined() for s in layout.components
         )
 
+    @property
+    def row_bytes(self) -> int:
+        """The size of an element's largest tensor, as far as the static shapes tell."""
+        specs = self.layout.components
+        sizes = [(spec.shape.num_elements() or 0) * spec.dtype.numpy.itemsize for spec in specs]
+        return max(sizes, default=0)
+
     def settings(self) -> dict[str, Any]:
         """What a saved state must agree on."""
         return {}

@@ -3,14 +3,13 @@
 from functools import partial
 from typing import Any
 
+from headrace.data.engine.assembly import Assembly, is_assembled
 from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item, Work
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.stacking import Stacker
 from headrace.data.engine.stage import UNKNOWN, Context, Cursor, Stage, State, require_at_least
 from headrace.data.engine.traits import Trait
 from headrace.graph.static import known_int
-
-_MOST_PIECES_HELD = 8
 
 
 class Batch(Stage):
@@ -54,29 +53,28 @@ class Batch(Stage):
         # The copy is cheapest before batching, while the chunk is in its thread's cache.
         size = require_at_least("batch_size", context.number(self.size), 1)
         feed = Feed.of(self.inputs[0], context._replace(batch_size=size), state)
-        feed.finish = copy_out if self.stacker.makes_views else None
-        return _Cursor(self, feed, size, context.chunk_bytes)
+        if self.stacker.makes_views and not is_assembled(size * self.stacker.row_bytes, context):
+            feed.finish = copy_out
+        return _Cursor(self, feed, size, context)
 
 
 class _Cursor(Passing):
-    def __init__(self, stage: Batch, feed: Feed, size: int, chunk_bytes: int) -> None:
+    def __init__(self, stage: Batch, feed: Feed, size: int, context: Context) -> None:
         super().__init__(feed)
-        self._stage, self._size, self._budget = stage, size, chunk_bytes
+        self._stage, self._size, self._context = stage, size, context
 
     def next(self, limit: int) -> Item | None:
         stacker, wanted = self._stage.stacker, limit * self._size
         whole_batches = min(limit, (self.input.ready(wanted) or 0) // self._size)
         if whole_batches:
             chunk = self.input.take_chunk(whole_batches * self._size)
-            return Deferred(partial(stacker.batches, chunk, self._size, self._budget))
-        pieces: list[Chunk] = []
-        count = 0
-        while count < self._size and self.input.ready(wanted - count) is not None:
-            item = self.input.take(self._size - count)
+            return Deferred(partial(stacker.batches, chunk, self._size, self._context.chunk_bytes))
+        batch = Assembly(stacker, self._size, self._context)
+        while batch.count < self._size and self.input.ready(wanted - batch.count) is not None:
+            item = self.input.take(self._size - batch.count)
             if not isinstance(item, Chunk):
-                return item and Failure(item.error, item.lost + count)
-            pieces.append(item if len(pieces) < _MOST_PIECES_HELD else item.compacted())
-            count += item.count
-        if count == 0 or (count < self._size and self._stage.drop_remainder):
+                return item and Failure(item.error, item.lost + batch.count)
+            batch.add(item)
+        if batch.count == 0 or (batch.count < self._size and self._stage.drop_remainder):
             return None
-        return Deferred(lambda: [stacker.one_batch(pieces)])
+        return Deferred(batch.batch)

@@ -10,7 +10,6 @@ from headrace.data.engine.chunk import Chunk, Item, then
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.stage import Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
-from headrace.kernels import _gather
 from headrace.values import arrays
 from headrace.values.arrays import Value
 from headrace.values.columns import Listed, Stacked, Varying
@@ -48,7 +47,9 @@ def _owned(chunk: Chunk) -> list[Item]:
         if type(value) is not np.ndarray:
             return value
         if not value.flags.carray or arrays.overlaps(value, seen):
-            return _final_copy(value)
+            out = np.empty(value.shape, value.dtype)
+            arrays.copy_final(value, out)
+            return out
         return arrays.compacted(value)
 
     owned = [
@@ -56,12 +57,3 @@ def _owned(chunk: Chunk) -> list[Item]:
         for column in chunk.columns
     ]
     return [Chunk(owned, chunk.origins)]
-
-
-def _final_copy(array: np.ndarray) -> np.ndarray:
-    if array.ndim > 1 and array.size and array[0].flags.c_contiguous:
-        rows = array.reshape(len(array), -1).view(np.uint8)
-        out = np.empty(rows.shape, np.uint8)
-        if _gather.copy_final(rows, out):
-            return out.view(array.dtype).reshape(array.shape)
-    return arrays.copied(array)

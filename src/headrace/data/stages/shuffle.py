@@ -66,8 +66,10 @@ class _Cursor(Passing):
         self._size, self._key, self._on_demand = size, key, input.on_demand
         self._sizer = ChunkSizer(context, stage)
         self._chunk_bytes, self._bytes_read = context.chunk_bytes, 0
+        # Closing the gaps holds up all other copies, so with more threads it is done less often.
+        self._tidy_every = max(2, context.lookahead // 4) * context.chunk_bytes
         self._tidy_after = 0
-        self._store = ElementStore()
+        self._store = ElementStore(context.workers)
         self._arrived: int = state["mark"]["arrived"] if state else 0
         self._consumed: int = state["mark"]["consumed"] if state else 0
         self._marks = deque([self._mark()])
@@ -91,7 +93,7 @@ class _Cursor(Passing):
         self._drained += len(leaving)
         return self._given(leaving) if len(leaving) else None
 
-    def _exchanged(self, limit: int) -> Chunk | Failure | None:
+    def _exchanged(self, limit: int) -> Item | None:
         """What leaves the buffer as more arrives, or None once the input has ended."""
         self._tidy()
         parts: list[np.ndarray] = []
@@ -106,10 +108,10 @@ class _Cursor(Passing):
                 missing -= len(leaving)
         return self._given(np.concatenate(parts))
 
-    def _given(self, places: np.ndarray) -> Chunk:
-        chunk = self._store.remove(places)
-        self._sizer.note(chunk.count, chunk.nbytes)
-        return chunk
+    def _given(self, places: np.ndarray) -> Item:
+        picked, size = self._store.remove(places)
+        self._sizer.note(len(places), size)
+        return picked
 
     def _read(self, limit: int) -> np.ndarray | Failure | None:
         """Take in a chunk, and return where in the store the elements are that leave for it."""
@@ -145,7 +147,7 @@ class _Cursor(Passing):
             return
         gaps = self._store.count - len(self._places)
         if 2 * gaps > len(self._places) and self._bytes_read > self._tidy_after:
-            self._tidy_after = self._bytes_read + 2 * self._chunk_bytes
+            self._tidy_after = self._bytes_read + self._tidy_every
             self._places = self._store.keep(self._places)
         if self._arrived - self._marks[-1]["arrived"] > self._size // 8:
             self._marks.append(self._mark())
@@ -161,6 +163,9 @@ class _Cursor(Passing):
     def _mark(self) -> State:
         counts = {"arrived": self._arrived, "consumed": self._consumed}
         return {"input": self.input.position(), **counts}
+
+    def held_bytes(self) -> int:
+        return self._store.nbytes
 
     def state(self) -> State:
         return {"mark": self._marks[0], "consumed": self._consumed, "drained": self._drained}
