@@ -44,6 +44,7 @@ _UNLISTED = {
     "records",
     "values",
     "kernels",
+    "rewriting",
     "standin",
     "cli",
     "tools",

@@ -78,11 +78,11 @@ def collatz(x):
     return steps
 
 
-def test_while_runs_eagerly_and_explain_says_why():
+def test_while_runs_on_chunks():
     dataset = tf.data.Dataset.range(1, 30).map(collatz)
     assert values(dataset) == [collatz(n) for n in range(1, 30)]
     assert dataset.element_spec == tf.TensorSpec([], tf.int32)
-    assert "map(collatz): loops over elements, eagerly, because" in dataset.explain()
+    assert "map(collatz): runs on whole chunks" in dataset.explain()
 
 
 def test_for_with_an_early_return():
@@ -161,12 +161,12 @@ def test_an_untraceable_inner_function_sees_outer_tensors():
 
 
 def test_explain_names_the_ops_that_loop():
-    outer = rows().map(lambda x: x[None] * x[:, None])
+    outer = rows().map(lambda x: tf.strings.as_string(x)[None] + tf.strings.as_string(x)[:, None])
     dataset = outer.filter(lambda x: tf.size(x) > 0).map(
         lambda x: tf.py_function(len, [x], "int32")
     )
     assert values(dataset.batch(9)) == [[3, 1, 4]]
-    assert "runs on chunks, but loops in Mul" in outer.explain().splitlines()[-1]
+    assert "runs on chunks, but loops in Add" in outer.explain().splitlines()[-1]
     assert dataset.batch(1).explain().splitlines()[-2:] == [
         "map(<lambda>): loops over elements, on demand, because of a callback or state in "
         "EagerPyFunc",
@@ -177,7 +177,7 @@ def test_explain_names_the_ops_that_loop():
 @pytest.mark.parametrize(
     ("build", "error", "text"),
     [
-        (lambda d: d.map(lambda x: tf.einsum("i->", x)), AttributeError, "numpy_function"),
+        (lambda d: d.map(lambda x: tf.GradientTape()), AttributeError, "numpy_function"),
         (lambda d: d.map(lambda x: x.numpy()), AttributeError, "numpy_function"),
         (lambda d: d.window(2), AttributeError, "'window'"),
         (lambda d: d.cache("file"), NotImplementedError, "a file name"),

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from headrace.graph.graph import current_graph
+from headrace.rewriting.blocks import Block
 from headrace.typing import TensorLike
-from headrace.values.names import unsupported
 
 
 def set_verbosity(level: int, alsologtostdout: bool = False) -> None:
@@ -14,8 +16,15 @@ def set_verbosity(level: int, alsologtostdout: bool = False) -> None:
 
 
 def do_not_convert(func: Callable[..., Any] | None = None) -> Callable[..., Any]:
-    """The function itself."""
-    return do_not_convert if func is None else func
+    """The function, to be traced as it is written. If it branches on a tensor, it runs eagerly."""
+    if func is None:
+        return do_not_convert
+
+    @functools.wraps(func)
+    def as_written(*args: Any, **keywords: Any) -> Any:
+        return func(*args, **keywords)
+
+    return as_written
 
 
 def set_loop_options(
@@ -24,6 +33,10 @@ def set_loop_options(
     maximum_iterations: TensorLike | None = None,
     shape_invariants: Sequence[tuple[Any, Any]] | None = None,
 ) -> None:
-    """Hints for a loop, in which shapes may change in any case."""
-    if maximum_iterations is not None:
-        raise unsupported("set_loop_options", "maximum_iterations", "Count the rounds in the loop.")
+    """Limit the rounds of the loop on a tensor whose body this is in.
+
+    All but `maximum_iterations` are only hints: shapes may change from round to round in any case.
+    """
+    graph = current_graph()
+    if isinstance(graph, Block):
+        graph.most_rounds = maximum_iterations

@@ -10,8 +10,18 @@ from headrace.control.dependencies import (
     no_op as no_op,
 )
 from headrace.control.functions import function as function
-from headrace.control.loops import map_fn as map_fn
-from headrace.control.tensor_array import TensorArray as TensorArray
+from headrace.control.loops import while_loop as while_loop
+from headrace.control.rows import (
+    foldl as foldl,
+    foldr as foldr,
+    map_fn as map_fn,
+    scan as scan,
+    vectorized_map as vectorized_map,
+)
+from headrace.control.tensor_array import (
+    TensorArray as TensorArray,
+    TensorArraySpec as TensorArraySpec,
+)
 from headrace.values.names import offer as _offer
 
 _offer(__name__)

@@ -10,6 +10,7 @@ import numpy as np
 
 from headrace.graph.conversion import to_tensor
 from headrace.graph.specs import Layout
+from headrace.rewriting import converted
 from headrace.values import nest
 
 
@@ -37,7 +38,7 @@ def function(
             args = (*bound.args[:split], *_conforming(tuple(input_signature), bound.args[split:]))
             keywords = bound.kwargs
         args, keywords = nest.map_structure(_array_as_tensor, (args, keywords))
-        return nest.map_structure(_result_as_tensor, func(*args, **keywords))
+        return nest.map_structure(_result_as_tensor, converted(func)(*args, **keywords))
 
     return call
 

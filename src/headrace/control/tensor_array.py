@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from headrace.arrays import cast
 from headrace.graph import runtime, static
 from headrace.graph.conversion import to_preferred, to_tensor
 from headrace.graph.graph import executing_eagerly
-from headrace.graph.tensor import Tensor
+from headrace.graph.specs import TensorSpec, TypeSpec
+from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.ops.lists.base import shape_as_array
 from headrace.typing import DTypeLike, ShapeLike, TensorLike
 from headrace.values import arrays, dtypes
@@ -24,7 +25,65 @@ def _in_dataset() -> bool:
     return runtime.current().keys is not None
 
 
-class TensorArray:
+class TensorArraySpec(TypeSpec):
+    """What is known of a TensorArray."""
+
+    shape = SCALAR
+
+    def __init__(
+        self,
+        element_shape: ShapeLike = None,
+        dtype: DTypeLike = dtypes.float32,
+        dynamic_size: bool = False,
+        infer_shape: bool = True,
+    ) -> None:
+        self.element_shape = as_shape(element_shape)
+        self.dtype = dtypes.as_dtype(dtype)
+        self.dynamic_size = dynamic_size
+        self.infer_shape = infer_shape
+        self._size: int | None = None
+
+    @property
+    def component_specs(self) -> list[TensorSpec]:
+        return [TensorSpec(SCALAR, dtypes.variant)]
+
+    def to_components(self, value: Any) -> list[Tensor]:
+        if not isinstance(value, TensorArray):
+            raise TypeError(f"expected a TensorArray, but got {value!r}")
+        return [value.flow]
+
+    def from_components(self, components: list[Tensor]) -> TensorArray:
+        array = TensorArray(
+            self.dtype,
+            dynamic_size=self.dynamic_size,
+            flow=components[0],
+            infer_shape=self.infer_shape,
+            element_shape=self.element_shape,
+        )
+        array._fixed_size = self._size
+        return array
+
+    def joined_with(self, other: Any) -> TensorArraySpec:
+        """As the versions of one array do, the two learn from each other's writes."""
+        if not isinstance(other, TensorArraySpec) or other.dtype is not self.dtype:
+            raise TypeError(f"{self} and {other} are of different types")
+        ours, theirs = self.element_shape, other.element_shape
+        learns = self.infer_shape and other.infer_shape and ours.is_compatible_with(theirs)
+        shape = ours.merge_with(theirs) if learns else ours.most_specific_compatible_shape(theirs)
+        spec = TensorArraySpec(shape, self.dtype, self.dynamic_size or other.dynamic_size, learns)
+        spec._size = self._size if self._size == other._size else None
+        return spec
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("a TensorArray cannot be batched or given to NumPy: stack it first")
+
+    to_numpy = batched = unbatched = stack = unstack = _refuse
+
+    def __repr__(self) -> str:
+        return f"TensorArraySpec({self.element_shape}, {self.dtype!r}, {self.dynamic_size})"
+
+
+class TensorArray(CompositeTensor):
     """A list of tensors of one dtype. Keep what `write`, `unstack`, `scatter` and `split` return.
 
     `tensor_array_name` and `colocate_with_first_write_call` are only hints, and so is
@@ -77,6 +136,16 @@ class TensorArray:
         """What is known of the elements' shape."""
         return self._learned[0]
 
+    @property
+    def type_spec(self) -> TensorArraySpec:
+        """What is known of the array."""
+        spec = TensorArraySpec(self.element_shape, self.dtype, self.dynamic_size, self._infer_shape)
+        spec._size = self._fixed_size
+        return spec
+
+    def _traced_length(self) -> Tensor:
+        return self.size()
+
     def size(self, name: str | None = None) -> Tensor:
         """The number of elements."""
         if self._fixed_size is not None:
@@ -112,7 +181,8 @@ class TensorArray:
 
     def concat(self, name: str | None = None) -> Tensor:
         """All elements, joined along their first axis."""
-        shape = VECTOR + self.element_shape[1:]
+        # Eagerly, an unset element is as long as the others.
+        shape = self.element_shape if self.flow.is_eager else VECTOR + self.element_shape[1:]
         return ops.TensorListConcat.apply(
             self.flow, self.dtype, element_shape=shape, name=name
         ).tensor

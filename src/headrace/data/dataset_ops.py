@@ -16,6 +16,7 @@ from headrace.graph.signature import Attr, In, Outs, anything
 from headrace.graph.specs import Layout, flattened
 from headrace.graph.tensor import Tensor
 from headrace.graph.tracing import trace
+from headrace.rewriting import converted
 from headrace.values.arrays import Value, frozen
 
 
@@ -85,7 +86,7 @@ def reduced(stage: Stage, initial_state: Any, function: Callable[[Any, Any], Any
     layout, initial = flattened(element_of(initial_state))
 
     def step(arguments: Any) -> Any:
-        state = function(*arguments)
+        state = converted(function)(*arguments)
         return layout.pack(layout.flatten(tuple(state) if isinstance(state, list) else state))
 
     if Scope.ambient().graph is None:

@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from headrace.graph.node import Operation
-from headrace.graph.op import Effect
+from headrace.graph.op import Effect, Op
 from headrace.graph.plan import Plan
 from headrace.graph.specs import Layout
 from headrace.graph.tensor import Tensor
 
 _KEPT_UNUSED = Effect.CHECKS | Effect.STATE
+
+
+class HoldsFunctions(Op, abstract=True):
+    """An op that runs traced functions, and can spare them the outputs that nothing uses."""
+
+    def narrow(self, node: Operation, used: list[int]) -> tuple[list[Tensor], list[int]]:
+        """Give up outputs that are not `used`. Gives the inputs left, and the outputs' indices."""
+        raise NotImplementedError
 
 
 class Function:
@@ -28,13 +38,40 @@ class Function:
         awaited: set[Operation] = set()
         kept = []
         for node in reversed(nodes):
-            used = any(id(tensor) in wanted and tensor.known is None for tensor in node.outputs)
+            used = [
+                at
+                for at, tensor in enumerate(node.outputs)
+                if id(tensor) in wanted and tensor.known is None
+            ]
             if used or node in awaited or node.definition.effects & _KEPT_UNUSED:
-                kept.append(node)
+                kept.append(_narrowed(node, used))
                 awaited.update(node.control_inputs)
-                wanted.update({id(tensor): tensor for tensor in node.inputs})
+                wanted.update({id(tensor): tensor for tensor in kept[-1].inputs})
+        self.parameters_read = [at for at, each in enumerate(parameters) if id(each) in wanted]
         for tensor in [*parameters, *[output for node in kept for output in node.outputs]]:
             wanted.pop(id(tensor), None)
         self.captures = [tensor for tensor in wanted.values() if tensor.known is None]
         constants = [tensor for tensor in wanted.values() if tensor.known is not None]
         self.plan = Plan([*parameters, *self.captures], kept[::-1], outputs, constants)
+        self._traced = parameters, nodes, outputs
+
+    def only(self, outputs: Sequence[int], parameters: Iterable[int] | None = None) -> Function:
+        """The function that gives just these outputs, in a flat list, from these parameters."""
+        taken, nodes, given = self._traced
+        if parameters is not None:
+            taken = [taken[at] for at in parameters]
+        layout = Layout([self.layout.components[at] for at in outputs])
+        return Function(taken, nodes, layout, [given[at] for at in outputs])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_traced"}
+
+
+def _narrowed(node: Operation, used: list[int]) -> Operation:
+    if len(used) == len(node.outputs) or not isinstance(node.definition, HoldsFunctions):
+        return node
+    op = copy.copy(node.definition)
+    inputs, kept = op.narrow(node, used)
+    narrow = Operation(node.graph, node.name, op, inputs, node.control_inputs)
+    narrow.outputs = [node.outputs[at] for at in kept]
+    return narrow

@@ -39,6 +39,8 @@ class Graph:
     """Nodes in the order they were made, each with a name of its own."""
 
     building_function = False
+    is_block = False
+    """Whether it holds only a branch or a loop's body of a Python function."""
     outer: Graph | None = None
 
     def __init__(self) -> None:
@@ -82,7 +84,10 @@ class Graph:
 
     def can_read(self, other: Graph) -> bool:
         """Whether nodes of this graph may take inputs from the other."""
-        return other is self or (self.outer is not None and self.outer.can_read(other))
+        graph: Graph | None = self
+        while graph is not None and graph is not other:
+            graph = graph.outer
+        return graph is not None
 
     def as_default(self) -> AbstractContextManager[Any]:
         """A context in which ops add nodes to this graph and do not run."""

@@ -74,7 +74,8 @@ class Stream:
             self._ordinal = 0
             # The place in the function tells ops apart, and is the same in a resumed process.
             while graph is not None and graph.building_function:
-                self._ordinal = mix(self._ordinal, graph.unique_number())
+                if not graph.is_block:
+                    self._ordinal = mix(self._ordinal, graph.unique_number())
                 graph = graph.outer
 
     def keys(self) -> np.ndarray:

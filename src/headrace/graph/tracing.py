@@ -1,16 +1,10 @@
-"""Traces a Python function into a Function, once for each way through its `if` statements.
-
-Python asks a symbolic tensor for its truth, and the tracer answers True. It then calls the function
-again, hands back the nodes that it made before, and answers False at that point. The two rests
-become the branches of an `If` op.
-"""
+"""Traces a Python function, by calling it once on symbolic tensors, into a Function."""
 
 from __future__ import annotations
 
 import sys
-from collections import Counter, deque
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NoReturn
 
 from headrace.errors import OperatorNotAllowedInGraphError
 from headrace.graph.function import Function
@@ -18,39 +12,66 @@ from headrace.graph.graph import Graph, building, current_graph
 from headrace.graph.node import Operation
 from headrace.graph.registry import find_op
 from headrace.graph.scope import Scope
-from headrace.graph.specs import Layout, flattened
+from headrace.graph.specs import Layout, TensorSpec, flattened
 from headrace.graph.tensor import Tensor
 from headrace.values import dtypes
 
-MOST_PATHS = 64
 MOST_UNROLLED = 128
+_MOST_KNOWN_CONDITIONS = 4096
 
 
 class Untraceable(BaseException):
     """The function needs values to go on. It is no Exception, so that user code lets it pass."""
 
 
-class Guess(NamedTuple):
-    """Made-up answers for a function that cannot be traced, to learn the layout of its result."""
+class Attempt:
+    """One try at tracing a function. It answers when Python asks a symbolic tensor for a value.
 
-    truth: bool
-    number: int
+    Python's control flow is traced by TensorFlow's rules. A `lenient` attempt leaves to Python all
+    that is known in advance: constant conditions, short loops, and the first values in a loop.
+    """
+
+    rewrites = True
+
+    def __init__(self, lenient: bool = False) -> None:
+        self.lenient = lenient
+        self.converted = False
+        """Whether something that is Python in a plain call has become a tensor or an op."""
+        self.could_be_lenient = False
+        """Whether a lenient attempt would have gone another way."""
+        self.has_loop = False
+        self.refusal: str | None = None
+        """Why the trace is of no use, even if the function goes on to return."""
+        self._known_conditions = 0
+
+    def refuse(self, reason: str) -> NoReturn:
+        """End the attempt."""
+        self.refusal = self.refusal or reason
+        raise Untraceable(self.refusal)
+
+    def leaves_to_python(self) -> bool:
+        """Whether Python is to deal with something that TensorFlow would make a tensor of."""
+        self.could_be_lenient = True
+        return self.lenient
+
+    def known_truth(self, tensor: Tensor) -> bool | None:
+        """The truth of a constant. There are only so many answers, which ends endless loops."""
+        if tensor.known is None or self._known_conditions > _MOST_KNOWN_CONDITIONS:
+            return None
+        self._known_conditions += 1
+        return bool(Tensor.of(tensor.known))
+
+    def truth(self, tensor: Tensor, place: Any) -> bool:
+        """The truth of a tensor that the code of the Python frame `place` asks for."""
+        self.refuse(f"{_described(place)} needs the truth of a tensor")
+
+    def number(self, need: str, place: Any) -> int:
+        """A number or a length that Python needs."""
+        self.refuse(f"{_described(place)} {need}")
 
 
-class _Fork(NamedTuple):
-    """The nodes up to an `if`, its condition, and the answer that it was given."""
-
-    nodes: list[Operation]
-    condition: Tensor
-    answer: bool
-
-
-class _Rest(NamedTuple):
-    """The nodes from some fork to the end of the function, and the result."""
-
-    nodes: list[Operation]
-    layout: Layout
-    outputs: list[Tensor]
+def _described(place: Any) -> str:
+    return f"line {place.f_lineno} of {place.f_code.co_filename.rpartition('/')[2]}"
 
 
 class FunctionGraph(Graph):
@@ -58,105 +79,66 @@ class FunctionGraph(Graph):
 
     building_function = True
 
-    def __init__(self, guess: Guess | None = None) -> None:
+    def __init__(self, attempt: Attempt | None = None) -> None:
         super().__init__()
         self.outer = current_graph()
-        self._guess: Guess | None = guess or getattr(self.outer, "_guess", None)
-        self._paths = 0
-        self._begin([])
-
-    def _begin(self, forks: Sequence[_Fork]) -> None:
-        self._ahead = deque(forks)
-        self._forks: list[_Fork] = []
-        self._recent: list[Operation] = []
-        self._visits: Counter[object] = Counter()
+        self.attempt: Attempt = attempt or current_attempt()
+        self.nodes: list[Operation] = []
 
     def add(self, node: Operation) -> Operation:
-        if self._ahead:
-            earlier = self._ahead[0].nodes[len(self._recent) :]
-            if not earlier or earlier[0].type != node.type:
-                raise Untraceable("it does something else each time it is called")
-            node = earlier[0]
-        self._recent.append(node)
+        self.nodes.append(node)
         return node
 
-    def explore(self, call: Callable[[], Any], forks: Sequence[_Fork] = ()) -> _Rest:
-        """Trace all that can follow these forks."""
-        self._paths += 1
-        if self._paths > MOST_PATHS:
-            raise Untraceable(f"its conditions make more than {MOST_PATHS} paths")
-        self._begin(forks)
-        try:
-            layout, outputs = flattened(call())
-        except AssertionError as error:
-            if not self._forks or self._forks[-1].answer or self._recent:
-                raise
-            raise OperatorNotAllowedInGraphError(
-                "Python's assert cannot check a symbolic tensor: use debugging.Assert"
-            ) from error
-        if self._ahead:
-            raise Untraceable("it does something else each time it is called")
-        rest, taken = _Rest(self._recent, layout, outputs), self._forks
-        while len(taken) > len(forks):
-            fork = taken.pop()
-            other = self.explore(call, [*taken, fork._replace(answer=False)])
-            rest = self._merged(fork, rest, other)
-        return rest
+    def parameters(self, specs: Sequence[TensorSpec]) -> list[Tensor]:
+        """A new placeholder for each spec."""
+        placeholder, count = find_op("Placeholder"), len(self.nodes)
+        made = [placeholder(Scope(self), spec.dtype, shape=spec.shape).output for spec in specs]
+        del self.nodes[count:]  # They are given, and never run.
+        return made
 
-    def _merged(self, fork: _Fork, *rests: _Rest) -> _Rest:
-        self._begin([])
-        branches = [Function([], *rest) for rest in rests]
-        layout, outputs = find_op("If").choose(fork.condition, *branches)
-        return _Rest([*fork.nodes, *self._recent], layout, outputs)
+    def function(
+        self, parameters: Sequence[Tensor], outputs: Sequence[Tensor], layout: Layout | None = None
+    ) -> Function:
+        """What computes the outputs. Without a layout, they are a flat list."""
+        for tensor in outputs:
+            if not tensor.is_eager and not self.can_read(tensor.graph):
+                raise ValueError(f"{tensor!r} belongs to another graph or function")
+        layout = layout or Layout([TensorSpec.from_tensor(tensor) for tensor in outputs])
+        return Function(parameters, self.nodes, layout, outputs)
 
     def truth_of(self, tensor: Tensor) -> bool:
-        tracer = _innermost(tensor)
-        caller = sys._getframe(2)
-        site = (caller.f_code, caller.f_lasti)
-        tracer._visits[site] += 1
-        if tensor.known is not None and tracer._visits[site] <= MOST_UNROLLED:
-            return bool(Tensor.of(tensor.known))
-        if tracer._guess:
-            # Answers that alternate at each place end any loop.
-            return tracer._guess.truth == bool(tracer._visits[site] % 2)
-        return tracer._fork_on(tensor)
-
-    def _fork_on(self, condition: Tensor) -> bool:
-        for fork in self._forks:
-            if fork.condition is condition:
-                return fork.answer
-        if len(self._forks) >= MOST_PATHS:
-            raise Untraceable("it has a while loop on a tensor")
-        fork = self._ahead.popleft() if self._ahead else _Fork(self._recent, condition, True)
-        self._forks.append(fork)
-        self._recent = []
-        return fork.answer
+        attempt = _attempt_on(tensor)
+        known = attempt.known_truth(tensor)
+        return attempt.truth(tensor, _users_frame()) if known is None else known
 
     def number_in(self, tensor: Tensor) -> Any:
         if tensor.known is not None:
             return Tensor.of(tensor.known).numpy()
-        return _innermost(tensor)._guessed("it uses a tensor as a Python number")
+        return _attempt_on(tensor).number("uses a tensor as a Python number", _users_frame())
 
     def length_of(self, tensor: Tensor) -> int:
-        return _innermost(tensor)._guessed("it takes len() of a tensor of unknown length")
+        return _attempt_on(tensor).number("needs a length that is unknown", _users_frame())
 
     def steps_of(self, tensor: Tensor) -> int:
         length = tensor.shape[0]
         if length is not None and length <= MOST_UNROLLED:
             return length
-        return _innermost(tensor)._guessed("it loops over a long tensor, or one of unknown length")
-
-    def _guessed(self, reason: str) -> int:
-        if self._guess is None:
-            raise Untraceable(reason)
-        return self._guess.number
+        need = "iterates over a long tensor, or one of unknown length"
+        return _attempt_on(tensor).number(need, _users_frame())
 
 
-def _innermost(tensor: Tensor) -> FunctionGraph:
+def _attempt_on(tensor: Tensor) -> Attempt:
     graph = current_graph()
     if not isinstance(graph, FunctionGraph) or not graph.can_read(tensor.graph):
         raise OperatorNotAllowedInGraphError(f"{tensor!r} is used outside its function")
-    return graph
+    return graph.attempt
+
+
+def _users_frame() -> Any:
+    frame: Any = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("headrace."):
+        frame = frame.f_back
+    return frame
 
 
 def is_tracing() -> bool:
@@ -164,16 +146,23 @@ def is_tracing() -> bool:
     return isinstance(current_graph(), FunctionGraph)
 
 
-def try_trace(body: Callable[[Any], Any], argument: Layout, guess: Guess | None = None) -> Function:
+def current_attempt() -> Attempt:
+    """The attempt that this thread is in, or a new one."""
+    graph = current_graph()
+    return graph.attempt if isinstance(graph, FunctionGraph) else Attempt()
+
+
+def try_trace(
+    body: Callable[[Any], Any], argument: Layout, attempt: Attempt | None = None
+) -> Function:
     """Trace `body`, which takes one structure of tensors and returns one, or raise Untraceable."""
-    graph = FunctionGraph(guess)
+    graph = FunctionGraph(attempt)
     with building(graph):
-        placeholder = find_op("Placeholder")
-        parameters = [
-            placeholder(Scope(graph), spec.dtype, shape=spec.shape).output
-            for spec in argument.components
-        ]
-        return Function(parameters, *graph.explore(lambda: body(argument.pack(parameters))))
+        parameters = graph.parameters(argument.components)
+        layout, outputs = flattened(body(argument.pack(parameters)))
+    if graph.attempt.refusal:
+        raise Untraceable(graph.attempt.refusal)
+    return graph.function(parameters, outputs, layout)
 
 
 def trace(body: Callable[[Any], Any], argument: Layout) -> Function:
@@ -188,6 +177,10 @@ def trace(body: Callable[[Any], Any], argument: Layout) -> Function:
 
 def as_condition(tensor: Tensor) -> Tensor:
     """Whether the tensor counts as true in Python: not zero, or not the empty string."""
+    if tensor.shape.num_elements() not in (1, None):
+        raise ValueError(f"a condition must be one value, but its shape is {tensor.shape}")
+    if tensor.shape.rank != 0:
+        tensor = find_op("Reshape").apply(tensor, find_op("Const").operand([], dtypes.int32))
     if tensor.dtype is dtypes.bool:
         return tensor
     return find_op("NotEqual").apply(tensor, b"" if tensor.dtype is dtypes.string else 0)

@@ -6,13 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 from headrace.data.engine.stage import Stage
-from headrace.data.engine.user_function import Body, called, name_of, probed, traced
-from headrace.graph.freezing import frozen
+from headrace.data.engine.user_function import called, name_of
 from headrace.graph.graph import building
 from headrace.graph.op import Effect
 from headrace.graph.specs import Layout
 from headrace.graph.tensor import Tensor
-from headrace.graph.tracing import Untraceable, is_tracing
+from headrace.rewriting.attempts import Body, Untraced, traced_or_probed
 from headrace.values import arrays
 from headrace.values.arrays import Value
 from headrace.values.user_code import from_user_code
@@ -30,14 +29,11 @@ class InnerDatasets:
         self.eager_reason: str | None = None
         self._argument = argument
         self._seen: list[Stage] = []
-        try:
-            traces = [traced(function, self._body_of, argument)]
-        except Untraceable as reason:
-            if is_tracing():
-                raise
-            self.eager_reason, self._function, self._seen = str(reason), frozen(function), []
-            traces = probed(self._body_of(self._function, once=False), argument)
-        self.template = self._seen[-1]
+        found = traced_or_probed(function, self._body_of, argument)
+        if isinstance(found, Untraced):
+            self.eager_reason, self._function = found.reason, found.function
+        traces = found.probes.traces if isinstance(found, Untraced) else [found]
+        self.template = self._seen[0]
         self.plan, self.captures = traces[0].plan, traces[0].captures
         self.layout = self.template.layout
         for stage in self._seen if self.eager_reason else ():
@@ -46,13 +42,10 @@ class InnerDatasets:
         self.on_demand = calls_back or any(stage.on_demand for stage in self._seen)
         self._seen = []
 
-    def _body_of(self, function: Any, once: bool = True) -> Body:
-        calls: list[Any] = []
+    def _body_of(self, function: Any) -> Body:
+        self._seen = []
 
         def body(element: Any) -> list[Tensor]:
-            if once and calls:
-                raise Untraceable("it has an `if` on a tensor")
-            calls.append(element)
             self._seen.append(_stage_in(called(function, element)))
             return self._seen[-1].symbolic
 

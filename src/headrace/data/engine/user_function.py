@@ -3,31 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any
 
 from headrace import errors
 from headrace.data.engine.stage import Stage
-from headrace.graph.freezing import frozen
+from headrace.graph.freezing import Frozen
 from headrace.graph.function import Function
 from headrace.graph.graph import building
 from headrace.graph.op import Effect, Op, Spec
+from headrace.graph.probing import Probes
 from headrace.graph.scope import Scope
 from headrace.graph.signature import Attr, In, Outs, anything
 from headrace.graph.specs import Layout, as_leaf
 from headrace.graph.tensor import Tensor
-from headrace.graph.tracing import Guess, Untraceable, is_tracing, try_trace
+from headrace.graph.tracing import try_trace
 from headrace.ragged.tensor import as_ragged_or_dense
 from headrace.ragged.value import RaggedTensorValue
+from headrace.rewriting import converted
+from headrace.rewriting.attempts import Body, Untraced, traced_or_probed
 from headrace.sparse.tensor import SparseTensor, SparseTensorValue
 from headrace.values import arrays, nest
 from headrace.values.arrays import Value
 from headrace.values.names import unsupported
 from headrace.values.user_code import from_user_code
-
-_GUESSES = [Guess(True, 2), Guess(False, 3), Guess(True, 4), Guess(False, 1)]
-
-Body = Callable[[Any], Any]
 
 
 def element_of(data: Any, leaf: Callable[[Any], Any] = as_leaf) -> Any:
@@ -49,6 +47,7 @@ def element_of(data: Any, leaf: Callable[[Any], Any] = as_leaf) -> Any:
 
 def called(function: Callable[..., Any], element: Any) -> Any:
     """The function's result. A tuple is spread over its arguments, and a list comes back as one."""
+    function = converted(function)
     result = function(*element) if type(element) is tuple else function(element)
     return tuple(result) if isinstance(result, list) else result
 
@@ -57,32 +56,6 @@ def name_of(function: Any) -> str:
     """What to call the function in messages."""
     function = getattr(function, "func", function)
     return getattr(function, "__name__", type(function).__name__)
-
-
-def traced(function: Any, wrap: Callable[[Any], Body], argument: Layout) -> Function:
-    """Trace `wrap(function)`. Raises Untraceable."""
-    if not callable(function):
-        raise TypeError(f"expected a function, but got {function!r}")
-    try:
-        return try_trace(wrap(function), argument)
-    except Untraceable:
-        # In the frozen copy, `len`, `int` and `float` can give tensors.
-        return try_trace(wrap(frozen(function)), argument)
-
-
-def probed(body: Body, argument: Layout) -> list[Function]:
-    """Traces of a function that cannot be traced, made with guesses in place of values."""
-    probes, failures = [], []
-    for guess in _GUESSES:
-        try:
-            probes.append(try_trace(body, argument, guess))
-        except Exception as error:
-            failures.append(error)
-        if len(probes) == 2:
-            break
-    if not probes:
-        raise failures[0]
-    return probes
 
 
 class EagerFunction(Op):
@@ -96,12 +69,9 @@ class EagerFunction(Op):
 
     def infer(self, *_: Tensor) -> list[Spec]:
         self.effects = Effect.RANDOM
-        self.result = self.probes[0].layout
-        for probe in self.probes:
-            self.effects |= probe.plan.effects
-            # A loop that a guess skipped may leave a Python number of another dtype.
-            with suppress(TypeError):
-                self.result = self.result.joined_with(probe.layout)
+        self.result = self.probes.layout()
+        for trace in self.probes.traces:
+            self.effects |= trace.plan.effects
         return [(spec.dtype, spec.shape) for spec in self.result.components]
 
     def compute(self, *values: Value) -> list[Value]:
@@ -125,13 +95,10 @@ class ElementFunction:
     def __init__(self, function: Any, argument: Layout) -> None:
         self.name = name_of(function)
         self.eager_reason: str | None = None
-        try:
-            whole = traced(function, _body_of, argument)
-        except Untraceable as reason:
-            if is_tracing():
-                raise  # It may read tensors of the function around it, which must fall back too.
-            self.eager_reason = str(reason)
-            whole = _eager(frozen(function), argument)
+        whole = traced_or_probed(function, _body_of, argument)
+        if isinstance(whole, Untraced):
+            self.eager_reason = whole.reason
+            whole = _eager(whole.function, whole.probes, argument)
         self.layout, self.plan, self.captures = whole.layout, whole.plan, whole.captures
 
 
@@ -139,9 +106,7 @@ def _body_of(function: Any) -> Body:
     return lambda element: element_of(called(function, element))
 
 
-def _eager(function: Any, argument: Layout) -> Function:
-    probes = probed(_body_of(function), argument)
-
+def _eager(function: Frozen, probes: Probes, argument: Layout) -> Function:
     def body(element: Any) -> Any:
         # Python numbers are left as they are, to take the dtypes that the probes found.
         return element_of(called(function, element), lambda leaf: leaf)

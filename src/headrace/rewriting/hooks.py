@@ -1,0 +1,24 @@
+"""All that rewritten code calls. It reaches this module through a free variable."""
+
+from headrace.rewriting.calls import converted, is_rewriting
+from headrace.rewriting.conditions import (
+    both,
+    choice,
+    either,
+    membership,
+    negation,
+    truth,
+)
+from headrace.rewriting.frames import Frame
+
+__all__ = [
+    "Frame",
+    "both",
+    "choice",
+    "converted",
+    "either",
+    "is_rewriting",
+    "membership",
+    "negation",
+    "truth",
+]

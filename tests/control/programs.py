@@ -1,0 +1,142 @@
+"""Random functions of nested `if`s and loops, and what they give, for any TensorFlow-like module.
+
+`python tests/control/programs.py tensorflow 200` checks that many against plain Python.
+"""
+
+import importlib
+import linecache
+import random
+import sys
+
+import numpy as np
+
+NUMBERS = ("a", "b", "c")
+
+
+class Writer:
+    """Writes a function of two numbers and a vector, which means the same on Python's values."""
+
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.names = 0
+
+    def number(self, depth=0):
+        choose = self.random.choice
+        leaf = choose([*NUMBERS, *NUMBERS, "len(row)", "state['n']"])
+        if depth > 1 or self.random.random() < 0.4:
+            return leaf
+        left, right = self.number(depth + 1), self.number(depth + 1)
+        return choose(
+            [
+                f"({left} + {right}) % 23",
+                f"({left} * 3 - {right}) % 17",
+                f"({left} // 2 + {self.random.randrange(5)})",
+                f"({left} if {self.condition(depth + 1)} else {right})",
+                f"smaller({left} + a, {right})",
+            ]
+        )
+
+    def condition(self, depth=0):
+        choose = self.random.choice
+        plain = choose(
+            [
+                f"{choose(NUMBERS)} % {self.random.randrange(2, 4)} == 0",
+                f"{choose(NUMBERS)} > {self.number(2)}",
+                f"2 < {choose(NUMBERS)} <= 11",
+            ]
+        )
+        if depth > 1 or self.random.random() < 0.6:
+            return plain
+        other = self.condition(depth + 1)
+        return choose([f"({plain} and {other})", f"({plain} or {other})", f"(not {other})"])
+
+    def block(self, depth, jumps):
+        count = self.random.randint(1, 3)
+        return [line for _ in range(count) for line in self.statement(depth, jumps)]
+
+    def statement(self, depth, jumps):
+        kinds = ["assign", "assign", "store", "write"]
+        kinds += ["if", "if", "jump", "while", "range", "rows", "python"] * (depth < 3)
+        self.names += 1
+        name, target = f"v{self.names}", self.random.choice(NUMBERS)
+        in_loop = ["break", "continue", "return"]
+        match self.random.choice(kinds):
+            case "assign":
+                return [f"{target} = {self.number()} + {target} % 2"]
+            case "store":
+                return [f"state['n'] = {self.number()} + a % 2"]
+            case "write":
+                return [f"kept = kept.write(kept.size(), {target})"]
+            case "jump" if jumps:
+                jump = self.random.choice(jumps).replace("return", f"return a, b, {target}, row")
+                before = self.block(3, jumps) if self.random.random() < 0.5 else []
+                return [f"if {self.condition()}:", *indented([*before, jump])]
+            case "if" | "jump":
+                lines = [f"if {self.condition()}:", *indented(self.block(depth + 1, jumps))]
+                other = ["else:", *indented(self.block(depth + 1, jumps))]
+                return lines + other * self.random.randrange(2)
+            case "while":
+                head = [f"{name} = {target} % 5", f"while {name} > 0:", f"    {name} -= 1"]
+            case "range":
+                head = [f"for {name} in range({target} % 4):", f"    {target} += {name}"]
+            case "rows":
+                head = [f"for {name} in row:", f"    {target} = ({target} + {name}) % 19"]
+            case _:
+                head, in_loop = [f"for {name} in (1, 2):", f"    {target} += {name}"], []
+        # TensorFlow refuses a jump on a tensor out of a Python loop.
+        in_loop = [jump for jump in in_loop if jump != "return" or "return" in jumps]
+        return head + indented(self.block(depth + 1, in_loop))
+
+    def source(self):
+        body = [
+            "c, state = a + b, {'n': b}",
+            "kept = tf.TensorArray(tf.int32, size=0, dynamic_size=True, element_shape=[])",
+            *self.block(0, ["return"]),
+            *self.block(0, ["return"]),
+            "return a, b, c + state['n'], kept.stack()",
+        ]
+        helper = ["def smaller(x, y):", "    if x < y:", "        return x", "    return y"]
+        return "\n".join([*helper, "def program(a, b, row):", *indented(body), ""])
+
+
+def indented(lines):
+    return [f"    {line}" for line in lines]
+
+
+def defined(source, name, tf):
+    """The program, made as a notebook makes a cell's functions."""
+    linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
+    namespace = {"tf": tf, "__name__": "cell"}
+    exec(compile(source, name, "exec"), namespace)
+    return namespace["program"]
+
+
+def elements(count=24):
+    rng = np.random.default_rng(0)
+    sizes = rng.integers(0, 5, count, np.int32)
+    return (
+        *rng.integers(0, 20, (2, count), np.int32),
+        rng.integers(0, 9, (count, 4), np.int32),
+        sizes,
+    )
+
+
+def listed(results):
+    return [[np.asarray(part).tolist() for part in result] for result in results]
+
+
+def check(tf, seed):
+    """The dataset of one program, after comparing it with plain calls on eager tensors."""
+    source = Writer(seed).source()
+    program = defined(source, f"<program {seed}>", tf)
+    inputs = tf.data.Dataset.from_tensor_slices(elements()).map(lambda a, b, r, n: (a, b, r[:n]))
+    dataset = inputs.map(program)
+    assert listed(dataset) == listed(program(*element) for element in inputs), source
+    return dataset
+
+
+if __name__ == "__main__":
+    module = importlib.import_module(sys.argv[1])
+    for number in range(int(sys.argv[2])):
+        check(module, number)
+    print("all agree")
