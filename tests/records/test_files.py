@@ -105,3 +105,21 @@ def test_expand_follows_two_stars_to_any_depth(root):
     assert expand(f"{root}/**/*.rec") == expand(f"{root}/**") == names
     assert expand(f"{root}/**.rec") == names[:1]
     assert gfile.glob(f"{root}/**/*.rec") == names[1:2]
+
+
+@pytest.mark.parametrize("mode", ["w+", "r+", "a+"])
+def test_gfile_reads_from_the_start_what_it_has_written(mode):
+    with gfile.GFile("new", mode) as file:
+        file.write("ab")
+        assert (file.tell(), file.read(1)) == (0, "a")
+        file.write("c")
+        assert file.read() == "bc"
+    assert file.read() == "abc"
+
+
+def test_gfile_is_not_emptied_by_a_write_after_close():
+    with gfile.GFile("new", "w") as file:
+        file.write("kept")
+    with pytest.raises(errors.FailedPreconditionError, match="closed"):
+        file.write("late")
+    assert Path("new").read_text() == "kept"

@@ -11,6 +11,7 @@ from conformance import make
 from records.reading import KINDS, classes, outcome
 
 from headrace import errors
+from headrace.compat.v1.io import tf_record_iterator
 from headrace.graph.conversion import convert_to_tensor
 from headrace.io import TFRecordOptions, TFRecordWriter
 from headrace.records import RecordWriter, TFRecordFormat, replacing, writer
@@ -120,3 +121,64 @@ def test_replacing_leaves_the_earlier_file_until_all_went_well(tmp_path):
         out.write(b"new")
     assert read(path) == [b"new"]
     assert os.listdir(tmp_path) == ["f"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("count", [0, 1, 700])
+def test_a_file_is_whole_only_after_flush_or_close(tmp_path, kind, count):
+    """What is on the disk at any moment is what a killed writer leaves."""
+    path, records = tmp_path / "f", [b"%01008d" % number for number in range(count)]
+    with TFRecordWriter(path, kind) as out:
+        assert read(path) == [errors.DataLossError]
+        for record in records:
+            out.write(record)
+        *intact, last = read(path)
+        assert last is errors.DataLossError and intact == records[: len(intact)]
+        out.flush()
+        assert read(path) == records + [errors.DataLossError] * bool(kind)
+        out.write(b"more")
+        assert read(path) == [*records, errors.DataLossError]
+    assert read(path) == [*records, b"more"]
+
+
+def test_a_write_that_is_cut_between_records_does_not_pass_for_whole(tmp_path):
+    out, seen = RecordWriter(tmp_path / "f"), []
+
+    class Halting:
+        fileno, flush, close = out._file.fileno, out._file.flush, out._file.close
+
+        def write(self, data, file=out._file):
+            for start in range(0, len(data), 20):
+                file.write(data[start : start + 20])
+                file.flush()
+                seen.append(read(tmp_path / "f")[-1])
+
+    out._file = Halting()
+    for _ in range(3):
+        out.write(b"four")
+    out.close()
+    assert seen == [errors.DataLossError] * 3
+    assert read(tmp_path / "f") == [b"four"] * 3
+
+
+def test_a_pipe_gets_the_records_alone(tmp_path):
+    reading, writing = os.pipe()
+    with TFRecordWriter(f"/dev/fd/{writing}") as out:
+        out.write(b"mill")
+    os.close(writing)
+    with open(reading, "rb") as pipe:
+        assert pipe.read() == make.framed([b"mill"])
+
+
+def test_the_record_iterator_follows_a_growing_file(tmp_path):
+    with TFRecordWriter(tmp_path / "f") as out:
+        out.write(b"a")
+        out.flush()
+        records = tf_record_iterator(tmp_path / "f")
+        assert list(records) == [b"a"]
+        out.write(b"b")
+        for _ in range(2):
+            with pytest.raises(errors.DataLossError, match=r"record 1 .* flushed or closed"):
+                next(records)
+        out.flush()
+        assert list(records) == [b"b"]

@@ -14,6 +14,7 @@ from headrace.arrow.inference import inferred_schema
 from headrace.records import ENDED, START, Position, TFRecordFormat, expand
 from headrace.records.files import AnyPath
 from headrace.records.record_file import MAX_RUN
+from headrace.records.upcoming import in_turn
 from headrace.values.ahead import results_in_order
 from headrace.values.workers import Workers, computing
 
@@ -114,8 +115,10 @@ def _steps(
     parts: Iterable[Part], format_: TFRecordFormat, decoder: Decoder, workers: Workers
 ) -> Iterator[Callable[[], _Decoded]]:
     rows = max(1, min(MAX_RUN, _MAX_EMPTY_BATCH_BYTES // decoder.row_bytes))
+    parts = list(parts)
     try:
-        for path, start, stop in parts:
+        paths = in_turn([path for path, _, _ in parts], workers)
+        for path, (_, start, stop) in zip(paths, parts, strict=True):
             with format_.open(path, start, stop, workers) as file:
                 while block := file.read(rows, limits.chunk_bytes):
                     file.read_ahead(min(4 * limits.chunk_bytes, limits.read_ahead_bytes))

@@ -4,33 +4,33 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
 from headrace import errors, limits
+from headrace.records import urls
 from headrace.records.local import FileStatistics, LocalStore
 from headrace.records.os_errors import translating
-from headrace.records.remote import RemoteStore, is_http
 from headrace.records.sources import BrokenStreamError, Source, over_limit
+from headrace.records.urls import LOCAL_SCHEME, is_url as is_url
 from headrace.records.window import Window
 from headrace.values.strings import Strings
 from headrace.values.workers import Workers
+
+if TYPE_CHECKING:
+    from headrace.records.remote.store import RemoteStore
 
 AnyPath = str | bytes | os.PathLike
 
 INDEX_SUFFIX = ".headrace-index"
 
-_URL = re.compile(r"([A-Za-z][\w+.-]*::)*[A-Za-z][\w+.-]*://")
-_WILDCARD = re.compile(r"[*?[\\]")
-_LOCAL_SCHEME = "file://"
-
-
-def is_url(path: str) -> bool:
-    """Whether the path is one for fsspec."""
-    return "://" in path and not path.startswith(_LOCAL_SCHEME) and bool(_URL.match(path))
+OWN_FILE = re.compile(
+    r"(/\.[^/]*\.[0-9a-f]{8}(?=\.partial)|(?=\.headrace-index))(?P<ending>\.[\w-]+)$"
+)
+"""Finds a saved index, or an output that is not finished, at the end of a path."""
 
 
 @contextmanager
@@ -39,7 +39,12 @@ def _at(path: AnyPath) -> Iterator[tuple[LocalStore | RemoteStore, str]]:
     if "\0" in name:
         raise errors.InvalidArgumentError(f"a file name cannot hold a NUL: {name[:200]!r}")
     with translating(name):
-        yield RemoteStore() if is_url(name) else LocalStore(), name.removeprefix(_LOCAL_SCHEME)
+        if is_url(name):
+            from headrace.records.remote.store import RemoteStore
+
+            yield RemoteStore(), name
+        else:
+            yield LocalStore(), name.removeprefix(LOCAL_SCHEME)
 
 
 def open_source(path: AnyPath, workers: Workers | None = None) -> Source:
@@ -49,7 +54,7 @@ def open_source(path: AnyPath, workers: Workers | None = None) -> Source:
 
 
 def open_file(path: AnyPath, mode: str) -> BinaryIO:
-    """A binary file object. Its own methods raise OSError."""
+    """A binary file object. Its own methods raise OSError, or `hr.errors` for a URL."""
     with _at(path) as (store, name):
         return store.open(name, mode)
 
@@ -69,66 +74,11 @@ def read_file(path: AnyPath, workers: Workers | None = None) -> Strings:
         raise errors.ResourceExhaustedError(f"{source.name}: {over_limit('the file')}")
 
 
-def glob(pattern: AnyPath, recursive: bool = False) -> list[str]:
-    """The files and folders that match, sorted.
-
-    `*`, `?` and `[...]` match within one name, hidden ones too. A backslash escapes.
-    `**` is the same as `*`, unless `recursive` lets it stand for any number of folders.
-    Saved indexes match only a pattern that ends as they do, so `folder/*` gives just the data.
-    """
-    text = os.fsdecode(pattern)
-    one_page = is_http(text) and "*" not in text  # Its `?` starts a query.
-    if one_page or not _WILDCARD.search(text):
-        return [text] if exists(text) else []
-    with _at(text) as (store, name):
-        scheme = text.removesuffix(name)
-        found = store.glob(_in_pythons_syntax(name, recursive))
-        matches = sorted(scheme + match for match in found)
-    wants_indexes = text.endswith(INDEX_SUFFIX)
-    return [match for match in matches if wants_indexes or not match.endswith(INDEX_SUFFIX)]
-
-
-def _in_pythons_syntax(pattern: str, recursive: bool) -> str:
-    """`**` keeps its meaning only as a whole name."""
-
-    def respell(match: re.Match[str]) -> str:
-        if escaped := match[1]:
-            return f"[{escaped}]" if escaped in "*?[" else escaped
-        if match[0] == "[^":
-            return "[!"
-        return "**" if recursive and match[2] else "*"
-
-    return re.sub(r"\\(.)|\[\^|(?<![^/])(\*\*)(?![^/])|\*\*+", respell, pattern)
-
-
-def expand(paths: AnyPath | Iterable[AnyPath]) -> list[str]:
-    """The files meant by names, patterns and folders, in the order given.
-
-    A folder stands for all the files under it, except hidden ones and markers such as `_SUCCESS`.
-    """
-    found: list[str] = []
-    for path in map(
-        os.fsdecode, [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
-    ):
-        matches = [path]
-        if not exists(path):
-            matches = [match.removeprefix("./") for match in glob(path, recursive=True)]
-        # `**` matches both a folder and what is in it.
-        files = dict.fromkeys(file for match in matches for file in _files_under(match))
-        if not files:
-            cause = "the folder holds no files" if matches else "no such file, and nothing matches"
-            raise errors.NotFoundError(f"{path}: {cause}")
-        found += files
-    return found
-
-
-def _files_under(path: str) -> Iterator[str]:
-    if not isdir(path):
-        yield path
-        return
-    for name in listdir(path):
-        if not name.startswith((".", "_")):
-            yield from _files_under(os.path.join(path, name))
+def matches(pattern: str) -> dict[str, bool]:
+    """The paths that match a pattern in Python's syntax, and whether each is a folder."""
+    with _at(pattern) as (store, name):
+        scheme = pattern.removesuffix(name)
+        return {scheme + path: is_folder for path, is_folder in store.glob(name).items()}
 
 
 def stat(path: AnyPath) -> FileStatistics:
@@ -137,7 +87,8 @@ def stat(path: AnyPath) -> FileStatistics:
         return store.stat(name)
 
 
-def _stat_if_there(path: AnyPath) -> FileStatistics | None:
+def stat_if_there(path: AnyPath) -> FileStatistics | None:
+    """`stat`, or None if there is no such file or folder."""
     with suppress(errors.NotFoundError, errors.FailedPreconditionError):
         return stat(path)
     return None
@@ -145,12 +96,12 @@ def _stat_if_there(path: AnyPath) -> FileStatistics | None:
 
 def exists(path: AnyPath) -> bool:
     """Whether there is such a file or folder."""
-    return _stat_if_there(path) is not None
+    return stat_if_there(path) is not None
 
 
 def isdir(path: AnyPath) -> bool:
     """Whether there is such a folder."""
-    found = _stat_if_there(path)
+    found = stat_if_there(path)
     return found is not None and found.is_directory
 
 
@@ -161,8 +112,13 @@ def size(path: AnyPath) -> int:
 
 def listdir(path: AnyPath) -> list[str]:
     """The names in a folder, sorted."""
+    return sorted(entries(path))
+
+
+def entries(path: AnyPath) -> dict[str, bool]:
+    """The names in a folder, and whether each is that of a folder."""
     with _at(path) as (store, name):
-        return sorted(store.listdir(name))
+        return store.entries(name)
 
 
 def makedirs(path: AnyPath) -> None:
@@ -174,7 +130,7 @@ def makedirs(path: AnyPath) -> None:
 def rename(old: AnyPath, new: AnyPath) -> None:
     """Move a file or folder within its file system, replacing any file at `new`."""
     with _at(new) as (_, target), _at(old) as (store, name):
-        if len({path.partition("://")[0] if is_url(path) else "" for path in (name, target)}) > 1:
+        if len({is_url(path) and urls.Url.of(path).scheme for path in (name, target)}) > 1:
             raise errors.UnimplementedError(f"cannot rename {name} to {target}: copy it instead")
         store.rename(name, target)
 
@@ -203,9 +159,18 @@ def replacing(path: AnyPath) -> Iterator[BinaryIO]:
         with translating(name), open_file(name, "wb") as file:
             yield file
         return
+    with _at(name) as (store, _):
+        direct = store.uploads_whole(name)
+    if direct:
+        upload: Any = open_file(name, "wb")
+        try:
+            yield upload
+            upload.close()
+        finally:
+            upload.discard()
+        return
     target = os.path.realpath(name) if os.path.islink(name) else name
-    folder, base = os.path.split(target)
-    temporary = os.path.join(folder, f".{base[:100]}.{os.urandom(4).hex()}.partial")
+    temporary = partial_name(target)
     try:
         with (
             _at(temporary) as (store, stored_as),
@@ -218,3 +183,9 @@ def replacing(path: AnyPath) -> Iterator[BinaryIO]:
         with suppress(errors.OpError):
             remove(temporary)
         raise
+
+
+def partial_name(path: str) -> str:
+    """A new name, which patterns pass over, for a file that is to become `path`."""
+    folder, name = urls.split(path)
+    return urls.join(folder, f".{name[-100:]}.{os.urandom(4).hex()}.partial")

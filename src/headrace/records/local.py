@@ -40,20 +40,24 @@ class LocalStore:
     def open(self, path: str, mode: str) -> BinaryIO:
         return open(path, mode)  # type: ignore[return-value]
 
-    def glob(self, pattern: str) -> list[str]:
+    def uploads_whole(self, path: str) -> bool:
+        return False
+
+    def glob(self, pattern: str) -> dict[str, bool]:
         import glob
 
         matches = glob.glob(pattern.rstrip("/"), recursive=True, include_hidden=True)
         # TensorFlow spells out the current folder when the first name has a wildcard.
         here = "./" if glob.has_magic(pattern.partition("/")[0]) else ""
-        return [here + match for match in matches]
+        return {here + match: os.path.isdir(match) for match in matches}
 
     def stat(self, path: str) -> FileStatistics:
         status = os.stat(path)
         return FileStatistics(status.st_size, status.st_mtime_ns, stat.S_ISDIR(status.st_mode))
 
-    def listdir(self, path: str) -> list[str]:
-        return os.listdir(path)
+    def entries(self, path: str) -> dict[str, bool]:
+        with os.scandir(path) as found:
+            return {entry.name: entry.is_dir() for entry in found}
 
     def makedirs(self, path: str) -> None:
         try:

@@ -12,6 +12,7 @@ from headrace.records import sniff
 from headrace.records.files import open_source
 from headrace.records.inflate import inflated
 from headrace.records.sources import Source
+from headrace.records.streams import Stream
 from headrace.records.window import Window
 from headrace.values.strings import Strings
 from headrace.values.workers import Workers
@@ -109,8 +110,14 @@ class RecordFile:
 
     @property
     def slow(self) -> bool:
-        """Whether `read_ahead` is worthwhile: the file is compressed or remote."""
-        return self._stored.slow or (not self._stored.live and self._window.source.slow)
+        """Whether `read_ahead` is worthwhile. A file that fetches ranges by itself needs none."""
+        source = self._stored if self._stored.live else self._window.source
+        return source.slow and isinstance(source, Stream)
+
+    @property
+    def stored_size(self) -> int | None:
+        """The size of the file as it is stored, if that is known."""
+        return self._stored.size
 
     @property
     def is_pipe(self) -> bool:
@@ -208,6 +215,7 @@ class RecordFile:
             if self._compression:
                 source = inflated(source, self._compression, self._has_checksums)
             self._opened = Window(self._decoded(source))
+            self._opened.source.wanted_end = self._stop
         return self._opened
 
     def _skip(self, kind: type[errors.OpError], cause: str, to: int) -> errors.OpError:

@@ -40,7 +40,10 @@ class Source:
     """Whether the bytes come from a pipe: a read may block, and none can be made twice."""
 
     slow = False
-    """Whether reading ahead is worthwhile."""
+    """Whether its bytes take work or waiting to get."""
+
+    wanted_end = 1 << 62
+    """Where the reader means to stop. Nothing past it is fetched before it is asked for."""
 
     def read_into(self, out: np.ndarray, offset: int) -> int:
         """Fill the start of `out`, and return with how many bytes: 0 only at the end."""

@@ -66,7 +66,10 @@ class TFRecordFile(RecordFile):
     def _checked_length(self, data: np.ndarray) -> int:
         """The length that the header states, if it is one to take memory for."""
         if len(data) < HEADER_BYTES:
-            raise self._cut_short(f"the file ends {len(data)} bytes into the record's header")
+            cause = f"the file ends {len(data)} bytes into the record's header"
+            if len(data) == 1 and not data[0]:
+                cause += ", as it does until its writer is flushed or closed"
+            raise self._cut_short(cause)
         length = _framing.stated_length(data)
         if length is None:
             raise self._bad_header(data[: sniff.HEAD_BYTES].tobytes())

@@ -21,6 +21,7 @@ from headrace.records.inflate import WINDOW_BITS
 from headrace.records.os_errors import translating
 from headrace.records.resync import FRAMING_BYTES
 from headrace.records.sniff import compression_named
+from headrace.records.urls import LOCAL_SCHEME
 from headrace.values.strings import Strings
 
 _BUFFER_BYTES = 256 << 10
@@ -33,8 +34,8 @@ _writers: weakref.WeakSet[RecordWriter] = weakref.WeakSet()
 class RecordWriter:
     """Writes records to a path or URL, or to an open binary file, which it then leaves open.
 
-    The other arguments are zlib's. After a failed write every call raises, and a local file is
-    left ending inside a record, so that no reader takes it for complete.
+    The other arguments are zlib's. After a failed write every call raises. Then, and until `flush`
+    or `close`, a local file ends inside a record, so that no reader takes it for complete.
     """
 
     _file: BinaryIO | None = None
@@ -72,6 +73,10 @@ class RecordWriter:
         else:
             self.path = str(getattr(path, "name", "the output"))
             self._file = path
+        self._is_local = self._owns_file and os.path.isfile(self.path.removeprefix(LOCAL_SCHEME))
+        self._size = 0
+        self._is_marked = False
+        self._mark(0)
         _writers.add(self)
 
     @property
@@ -84,6 +89,8 @@ class RecordWriter:
         with self._lock:
             self._opened()
             self._pending += _framing.frame(record)
+            if not self._is_marked:
+                self._mark(self._size)
             if len(self._pending) >= _BUFFER_BYTES:
                 self._drain(self._flush_mode)
 
@@ -102,15 +109,15 @@ class RecordWriter:
                 first, done = last, done + len(framed)
 
     def flush(self) -> None:
-        """Make the records so far visible to readers of a local file."""
+        """Make a local file whole, with the records so far."""
         with self._lock:
-            self._drain(zlib.Z_PARTIAL_FLUSH)
+            self._drain(zlib.Z_PARTIAL_FLUSH, whole=True)
 
     def close(self) -> None:
         """Finish the file. Safe to call twice."""
         with self._lock:
             if self._file is not None or self.failed:
-                self._drain(zlib.Z_FINISH)
+                self._drain(zlib.Z_FINISH, whole=True)
                 self._file = None
 
     def __enter__(self) -> Self:
@@ -138,18 +145,40 @@ class RecordWriter:
             raise errors.FailedPreconditionError(f"the writer of {self.path} is closed")
         return self._file
 
-    def _drain(self, flush_mode: int) -> None:
-        self._put(self._pending, flush_mode)
+    def _mark(self, end: int) -> None:
+        """Make the file a byte longer than `end`, ahead of a write that a kill may cut anywhere.
+
+        A compressed stream lacks its end in any case, once it has begun.
+        """
+        self._is_marked = True
+        if self._is_local and not (self._deflater and end):
+            with suppress(OSError):  # Some mounts of object stores can only append.
+                os.ftruncate(self._opened().fileno(), end + 1)
+
+    def _unmark(self) -> None:
+        self._is_marked = False
+        if self._is_local and os.fstat(number := self._opened().fileno()).st_size > self._size:
+            os.ftruncate(number, self._size)
+
+    def _drain(self, flush_mode: int, whole: bool = False) -> None:
+        self._put(self._pending, flush_mode, whole)
         self._pending = bytearray()
 
-    def _put(self, data: bytes | bytearray | memoryview, flush_mode: int) -> None:
+    def _put(
+        self, data: bytes | bytearray | memoryview, flush_mode: int, whole: bool = False
+    ) -> None:
         file = self._opened()
         try:
             with translating(self.path):
                 if self._deflater is not None:
                     data = self._deflater.compress(data) + self._deflater.flush(flush_mode)
+                if len(data):
+                    self._mark(self._size + len(data))
                 file.write(data)
                 file.flush()  # Leave nothing in a buffer that a forked child would write again.
+                self._size += len(data)
+                if whole:
+                    self._unmark()
                 if flush_mode == zlib.Z_FINISH and self._owns_file:
                     file.close()
         except BaseException as error:
@@ -164,7 +193,6 @@ class RecordWriter:
         with suppress(OSError):
             if hasattr(file, "discard"):  # An upload, which closing would otherwise commit.
                 file.discard()
-                file.closed = True  # type: ignore[misc]
             file.close()
         with suppress(OSError, errors.OpError):
             if not os.path.isfile(self.path):

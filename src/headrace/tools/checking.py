@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from headrace import errors, records
+from headrace import errors, limits, records
 from headrace.tools.scanning import Progress, Scan
 from headrace.values.ahead import results_in_order
 from headrace.values.workers import Workers
 
 _FILES_AHEAD = 4
+_REMOTE_FILES_AT_ONCE = 16
 
 
 class Outcome(NamedTuple):
@@ -34,7 +35,7 @@ def count(paths: Sequence[str], progress: Progress) -> Iterator[Outcome]:
         progress(1, outcome.records)
         return outcome
 
-    with Workers() as workers:
+    with _workers_for(paths) as workers:
         yield from results_in_order(workers, (partial(count_one, p) for p in paths), _FILES_AHEAD)
 
 
@@ -51,7 +52,7 @@ def verify(paths: Sequence[str], progress: Progress) -> Iterator[Outcome]:
             problems.append(error)
         return Outcome(path, intact, problems)
 
-    with Workers() as workers:
+    with _workers_for(paths) as workers:
         yield from results_in_order(workers, (partial(verify_one, p) for p in paths), _FILES_AHEAD)
 
 
@@ -70,3 +71,9 @@ def repair(path: str, output: str, compression: str | None, progress: Progress) 
                 writer.write_many(piece.records)
                 intact += len(piece.records)
     return Outcome(path, intact, problems)
+
+
+def _workers_for(paths: Sequence[str]) -> Workers:
+    """Threads that wait for a store need no core."""
+    remote = any(map(records.files.is_url, paths))
+    return Workers(max(limits.thread_count(), _REMOTE_FILES_AT_ONCE * remote))

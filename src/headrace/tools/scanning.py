@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from headrace import errors, limits
-from headrace.records import Block, Format, RecordFile, TFRecordFormat, files
+from headrace.records import Block, Format, RecordFile, TFRecordFormat
+from headrace.records.upcoming import in_turn
 from headrace.values.strings import Strings
 from headrace.values.workers import Workers, computing
 
@@ -47,9 +48,9 @@ class Scan(NamedTuple):
 
     def pieces(self, paths: Iterable[str]) -> Iterator[Piece]:
         """The records of all the files, in order."""
-        for path in paths:
+        for path in in_turn(list(paths), self.workers):
             with self.layout.open(path, workers=self.workers) as file:
-                size, done = files.size(path) if file.splittable else 0, 0.0
+                size, done = file.stored_size if file.splittable else 0, 0.0
                 while block := self._next_block(file):
                     yield Piece(path, self.layout, file.compression or "", block)
                     share = min(file.position.offset / size, 1) if size else 0

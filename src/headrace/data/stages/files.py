@@ -16,6 +16,7 @@ from headrace.data.engine.stage import Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
 from headrace.graph.specs import Layout, TensorSpec
 from headrace.graph.tensor import Tensor
+from headrace.records.upcoming import MOST_FILES_AHEAD
 from headrace.values import dtypes
 from headrace.values.columns import Stacked
 
@@ -58,7 +59,7 @@ class Files(Stage):
 class _Opened(NamedTuple):
     """A file, or why it could not be opened, and the place of its name in the input.
 
-    A file that could not be opened early is there by its path, to be tried again in its turn.
+    A file that is not open yet, or could not be opened early, is there by its path.
     """
 
     file: records.RecordFile | Failure | str
@@ -66,25 +67,29 @@ class _Opened(NamedTuple):
 
 
 class _Cursor(Passing):
-    """Opens the next files early where they are slow to read, so that several are read at once."""
+    """Starts on the next files early where they are slow, so that several are read at once."""
 
     def __init__(self, stage: Files, context: Context, state: State) -> None:
         self._format = stage.format(context.value)
         super().__init__(Feed.of(stage.inputs[0], context, state and state["names"]))
         self._context = context
         self._files_ahead = 0 if stage.on_demand else min(context.lookahead // 2, _MOST_FILES_AHEAD)
+        self._names_ahead = 0 if stage.on_demand else MOST_FILES_AHEAD
         self._open: deque[_Opened] = deque()
         self._sizer = ChunkSizer(context, stage)
+        self._upcoming = records.Upcoming(context.workers)
         self._started = False
         if state and state["file"] is not None:
-            self._open_next(records.Position(*state["position"]))
+            if self._take_name():
+                self._open[0] = self._opened(self._open[0], records.Position(*state["position"]))
+        elif self._names_ahead and self._upcoming.has_room:
+            self._expect_next()
 
     def next(self, limit: int) -> Item | None:
-        while self._open or self._open_next():
-            file, source = self._open[0]
-            if isinstance(file, str):
-                file = self._file_at(file, records.START)
-                self._open[0] = _Opened(file, source)
+        while self._open or self._take_name():
+            self._open[0] = self._opened(self._open[0])
+            file = self._open[0].file
+            assert not isinstance(file, str)
             if isinstance(file, Failure):
                 self._open.popleft()
                 return file
@@ -102,6 +107,9 @@ class _Cursor(Passing):
         if not self._started:
             self._started, self._id = True, origins.file_id(file.path)
             self._read_ahead(file)
+        while self._upcoming.has_room and len(self._open) <= self._names_ahead:
+            if not self._expect_next():
+                break
         count, size = self._sizer.count(limit), self._context.chunk_bytes
         if self._sizer.element_bytes:
             # Some room for records that are longer than the last ones.
@@ -124,32 +132,40 @@ class _Cursor(Passing):
         if context.workers.count == 1 or not current.slow:
             return
         current.read_ahead(min(context.chunk_bytes, context.read_ahead_bytes))
-        while len(self._open) <= self._files_ahead and self._open_next(early=True):
-            # An error here comes again, in its place, when the file is read.
-            with suppress(errors.OpError):
-                if isinstance(file := self._open[-1].file, records.RecordFile):
-                    file.read_ahead(context.read_ahead_bytes // (2 * self._files_ahead))
+        for at in range(1, self._files_ahead + 1):
+            if at == len(self._open) and not self._take_name():
+                return
+            was_open, early = self._open[at], self._opened(self._open[at])
+            if early is not was_open and isinstance(early.file, records.RecordFile):
+                self._open[at] = early
+                # An error here comes again, in its place, when the file is read.
+                with suppress(errors.OpError):
+                    early.file.read_ahead(context.read_ahead_bytes // (2 * self._files_ahead))
 
-    def _open_next(self, start: records.Position = records.START, early: bool = False) -> bool:
+    def _take_name(self) -> bool:
         source, name = self.input.position(), self.input.take(1)
-        if isinstance(name, Chunk):
-            path = os.fsdecode(name.at(0)[0].item())
-            file = self._file_at(path, start)
-            self._open.append(
-                _Opened(path if early and isinstance(file, Failure) else file, source)
-            )
-        elif name is not None:
-            self._open.append(_Opened(name, source))
+        if name is not None:
+            path = os.fsdecode(name.at(0)[0].item()) if isinstance(name, Chunk) else name
+            self._open.append(_Opened(path, source))
         return name is not None
 
-    def _file_at(self, path: str, start: records.Position) -> records.RecordFile | Failure:
+    def _expect_next(self) -> bool:
+        taken = self._take_name()
+        if taken and isinstance(path := self._open[-1].file, str):
+            self._upcoming.add(path)
+        return taken
+
+    def _opened(self, entry: _Opened, start: records.Position = records.START) -> _Opened:
+        path, source = entry
+        if not isinstance(path, str):
+            return entry
         try:
             file = self._format.open(path, start, None, self._context.workers)
         except errors.OpError as error:
-            return Failure(error)
+            return _Opened(Failure(error), source)
         if file.is_pipe:
             self._context.unrepeatable.add(f"{path} is a pipe")
-        return file
+        return _Opened(file, source)
 
     def state(self) -> State:
         file, source = self._open[0] if self._open else (None, self.input.position())
@@ -161,6 +177,7 @@ class _Cursor(Passing):
         for file, _ in self._open:
             if isinstance(file, records.RecordFile):
                 file.close()
+        self._upcoming.close()
         super().close()
 
 

@@ -1,6 +1,7 @@
 """`interleave` and `flat_map`: the elements of a dataset made from each element."""
 
 import sys
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from headrace.data.engine.traits import Trait
 from headrace.graph.op import Effect
 from headrace.graph.randomness import mix, random_bits
 from headrace.graph.runtime import Runtime
+from headrace.records.upcoming import MOST_FILES_AHEAD, Upcoming
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Shared
 
@@ -97,6 +99,12 @@ class _Cursor(Passing):
         self._sizer = ChunkSizer(context, stage)
         self._input_ended = False
         self._slots: dict[int, _Slot] = {}
+        self._coming: deque[_Slot] = deque()
+        quiet = not (
+            stage.on_demand or stage.function.eager_reason or stage.anywhere(Trait.CALLS_BACK)
+        )
+        reads_files = stage.function.template.anywhere(Trait.READS_FILES)
+        self._upcoming = Upcoming(context.workers) if quiet and reads_files else None
         for saved in state["slots"] if state else ():
             self._slots[saved["turn"]] = self._reopened(saved)
 
@@ -132,21 +140,35 @@ class _Cursor(Passing):
     def _feed_in_turn(self) -> Feed | None:
         """The feed whose element or failure is next, or None at the end."""
         while self._slots or not self._input_ended:
-            if self._turn not in self._slots:
+            if self._turn not in self._slots and self._coming:
+                self._slots[self._turn] = self._coming.popleft()
+            elif self._turn not in self._slots:
                 available = self.input.ready()
                 if available == 0:
                     return self.input
                 self._input_ended = available is None
                 if available:
-                    source, number = self.input.position(), self._opened
-                    self._opened += 1
-                    self._slots[self._turn] = self._slot(self.input.take_chunk(1), number, source)
+                    self._slots[self._turn] = self._next_slot()
+            self._open_early()
             slot = self._slots.get(self._turn)
             if slot is not None and slot.feed.ready() is not None:
                 return slot.feed
             self._slots.pop(self._turn, None)
             self._advance()
         return None
+
+    def _next_slot(self) -> _Slot:
+        source, number = self.input.position(), self._opened
+        self._opened += 1
+        return self._slot(self.input.take_chunk(1), number, source)
+
+    def _open_early(self) -> None:
+        """Once files prove to be remote, open the next inner datasets, which start on theirs."""
+        upcoming, coming = self._upcoming, self._coming
+        while (
+            upcoming and upcoming.has_room and len(coming) < MOST_FILES_AHEAD and self.input.ready()
+        ):
+            coming.append(self._next_slot())
 
     def _is_large(self, feed: Feed) -> bool:
         count = feed.ready() or 0
@@ -227,11 +249,16 @@ class _Cursor(Passing):
             {"turn": turn, "number": number, "source": source, "position": feed.position()}
             for turn, (feed, number, source, _) in self._slots.items()
         ]
-        counts = {"opened": self._opened, "turn": self._turn, "taken": self._taken}
-        return {"input": self.input.position(), "slots": slots, **counts}
+        # What was opened early has given nothing, so it counts as still in the input.
+        early = self._coming[0] if self._coming else None
+        source, opened = (
+            (early.source, early.number) if early else (self.input.position(), self._opened)
+        )
+        counts = {"opened": opened, "turn": self._turn, "taken": self._taken}
+        return {"input": source, "slots": slots, **counts}
 
     def close(self) -> None:
-        for slot in self._slots.values():
+        for slot in (*self._slots.values(), *self._coming):
             slot.feed.close()
         super().close()
 

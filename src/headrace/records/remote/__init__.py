@@ -1,0 +1,1 @@
+"""Files behind fsspec URLs. fsspec, asyncio and the stores' own packages load on first use."""

@@ -1,0 +1,243 @@
+"""Reading from s3, gs, hf and http, which are all one store on loopback."""
+
+import gzip
+import multiprocessing
+import sys
+import threading
+from collections import Counter
+
+import numpy as np
+import pytest
+from records.reading import classes, drain, outcome
+
+import headrace as hr
+from headrace import errors, limits, records
+from headrace.data import Dataset, FixedLengthRecordDataset, TextLineDataset, TFRecordDataset
+from headrace.io import gfile
+from headrace.kernels import _framing
+from headrace.records import TFRecordFormat
+from headrace.values.workers import Workers
+
+RECORDS = [np.random.default_rng(seed).bytes(5000) for seed in range(100)]
+FRAMED = b"".join(map(_framing.frame, RECORDS))
+
+
+def listed(dataset):
+    return list(dataset.as_numpy_iterator())
+
+
+def failing(status, times=10**9):
+    left = iter(range(times))
+    return lambda request: None if next(left, None) is None else status
+
+
+class Meeting:
+    """Holds the chosen requests until `count` of them are under way at once."""
+
+    def __init__(self, count, chosen):
+        self.count, self.chosen, self.waiting = count, chosen, []
+        self.met, self.over = False, threading.Event()
+
+    def __call__(self, request):
+        if request.action == "read" and self.chosen(request) and not self.over.is_set():
+            self.waiting.append(request)
+            self.met = len(self.waiting) >= self.count
+            if self.met or not self.over.wait(10):
+                self.over.set()
+
+
+@pytest.mark.parametrize("content", [b"", FRAMED[:5016], FRAMED], ids=len)
+def test_a_file_reads_whole_with_no_request_but_for_its_bytes(store, root, content):
+    store.objects["a b+[é]"] = content
+    assert records.read_file(f"{root}/a b+[é]").item() == content
+    assert store.sent_bytes <= len(content) + 200
+    assert {request.action for request in store.requests} == {"read"}
+
+
+def test_one_file_has_many_requests_under_way(store, root):
+    store.objects["f"] = data = np.random.default_rng(0).bytes(24 << 20)
+    store.before = meeting = Meeting(8, lambda request: request.start >= 10 << 20)
+    assert b"".join(listed(FixedLengthRecordDataset(f"{root}/f", 1 << 16))) == data
+    assert meeting.met
+
+
+READERS = {
+    "in turn": TextLineDataset,
+    "parallel": lambda names: TextLineDataset(names, num_parallel_reads=4),
+    "flat_map": lambda names: Dataset.from_tensor_slices(names).flat_map(TextLineDataset),
+    "read_file": lambda names: Dataset.from_tensor_slices(names).map(hr.io.read_file),
+}
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_small_files_are_fetched_together_with_one_request_each(store, root, reader, monkeypatch):
+    monkeypatch.setattr(limits, "threads", 1)
+    store.objects.update({f"{number:02}": b"%d" % number for number in range(40)})
+    first = "00" if reader == "read_file" else "24"  # The others gather pace.
+    store.before = meeting = Meeting(12, lambda request: request.key >= first)
+    names = [f"{root}/{key}" for key in store.objects]
+    assert listed(READERS[reader](names)) == list(store.objects.values())
+    assert meeting.met
+    assert Counter(request.key for request in store.requests) == dict.fromkeys(store.objects, 1)
+
+
+@pytest.mark.parametrize("parallel", [None, 3])
+def test_reading_ahead_keeps_to_the_budget(store, monkeypatch, parallel):
+    monkeypatch.setattr(limits, "read_ahead_bytes", 4 << 20)
+    monkeypatch.setattr(limits, "chunk_bytes", 128 << 10)
+    store.objects.update(dict.fromkeys("abcdef", bytes(8 << 20)))
+    names = [f"{store.url('http')}/{key}" for key in store.objects]
+    dataset = FixedLengthRecordDataset(names, 1 << 16, num_parallel_reads=parallel)
+    for count, _ in enumerate(dataset.take(400), 1):
+        assert store.sent_bytes <= (count << 16) + limits.read_ahead_bytes
+
+
+def test_a_look_at_the_first_record_fetches_little(store):
+    store.objects["f"] = FRAMED * 100
+    assert outcome(TFRecordFormat(), f"{store.url('s3')}/f", 1, 1, stop=1) == RECORDS[:1]
+    assert store.sent_bytes < 1 << 20
+
+
+@pytest.mark.parametrize("reader", ["in turn", "parallel", "flat_map"])
+def test_states_are_those_of_a_reader_that_does_not_look_ahead(store, reader):
+    store.objects.update(
+        {str(n): b"".join(b"%d.%d\n" % (n, k) for k in range(n % 4)) for n in range(14)}
+    )
+    dataset = READERS[reader]([f"{store.url('http')}/{key}" for key in store.objects]).batch(2)
+    expected, iterator = [batch.tolist() for batch in listed(dataset)], dataset.as_numpy_iterator()
+    for done in range(len(expected)):
+        resumed = dataset.as_numpy_iterator()
+        resumed.load_state_dict(iterator.state_dict())
+        assert [batch.tolist() for batch in resumed] == expected[done:]
+        next(iterator)
+
+
+def test_the_failure_of_a_file_to_come_waits_for_its_turn(store, root):
+    store.objects.update({key: key.encode() for key in "abde"})
+    iterator = TextLineDataset([f"{root}/{key}" for key in "abcde"]).as_numpy_iterator()
+    assert [next(iterator), next(iterator)] == [b"a", b"b"]
+    with pytest.raises(errors.NotFoundError, match=f"{root}/c"):
+        next(iterator)
+    assert list(iterator) == [b"d", b"e"]
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "requests"),
+    [(403, errors.PermissionDeniedError, 1), (503, errors.UnavailableError, 3)],
+)
+def test_a_failure_at_opening_has_its_class(store, root, status, error, requests):
+    store.objects["f"], store.before = FRAMED, failing(status)
+    with pytest.raises(error, match=f"{root}/f"):
+        listed(TFRecordDataset(f"{root}/f"))
+    assert len(store.requests) == requests
+    with pytest.raises(error, match=f"{root}/f"):
+        gfile.GFile(f"{root}/f").read()
+
+
+def test_a_passing_failure_is_tried_again(store, root):
+    store.objects["f"], store.before = FRAMED, failing(503, times=2)
+    assert listed(TFRecordDataset(f"{root}/f")) == RECORDS
+    store.before = failing(503, times=1)
+    assert gfile.stat(f"{root}/f").length == len(FRAMED)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_dropped_connections_lose_nothing(store, root, pack):
+    store.objects["f"], store.drops = pack(FRAMED), [100_000, 10]
+    assert listed(TFRecordDataset(f"{root}/f")) == RECORDS
+    assert not store.drops
+
+
+def test_retries_are_bounded(store):
+    store.objects["f"], store.drops = FRAMED, [0] * 10
+    with pytest.raises(errors.UnavailableError):
+        TFRecordFormat().open(f"{store.url('http')}/f")
+    assert len(store.drops) == 7
+
+
+@pytest.mark.parametrize("new", [b"B" * 500_000, b"B" * 600_000, b"B"], ids=len)
+def test_a_replaced_object_is_never_spliced(store, root, new):
+    store.before = lambda request: store.objects.update(f=new if request.start else old)
+    old = b"A" * 500_000
+    *good, error = outcome(records.FixedFormat(100), f"{root}/f")
+    assert set(good) == {b"A" * 100}
+    assert isinstance(error, errors.DataLossError) and "replaced" in error.message
+    with pytest.raises(errors.DataLossError, match=f"{root}/f.*replaced"):
+        gfile.GFile(f"{root}/f", "rb").read()
+
+
+@pytest.mark.parametrize(("ranges", "sized"), [(True, True), (False, True), (False, False)])
+def test_web_servers_of_each_kind(store, ranges, sized):
+    store.objects["f"], store.takes_ranges, store.tells_size = FRAMED, ranges, sized
+    url, start = f"{store.url('http')}/f?key=1", records.Position(5016 * 60, 60)
+    assert outcome(TFRecordFormat(""), url, start=start) == RECORDS[60:]
+    store.requests.clear()
+    store.drops = [200_000, 10] if sized else []
+    assert listed(TFRecordDataset(url)) == RECORDS
+    assert ranges or len(store.requests) == 1 + 2 * sized
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+def test_content_encoding_is_undone(store, ranges):
+    store.objects["f"], store.content_encoding = gzip.compress(FRAMED), "gzip"
+    store.takes_ranges = ranges
+    assert records.read_file(f"{store.url('http')}/f").item() == FRAMED
+
+
+@pytest.mark.parametrize("ranges", [True, False])
+def test_many_web_files_can_be_open(store, ranges):
+    store.objects.update(dict.fromkeys(map(str, range(110)), bytes(1 << 20)))
+    store.takes_ranges = ranges
+    names = [f"{store.url('http')}/{key}" for key in store.objects]
+    assert (
+        len(listed(FixedLengthRecordDataset(names, 1000, num_parallel_reads=110).take(110))) == 110
+    )
+
+
+def test_closing_ends_a_wait(store):
+    store.objects["f"], waiting, over = FRAMED, threading.Event(), threading.Event()
+    store.before = lambda request: waiting.set() or (over.wait(20) and 403)
+    with Workers(2) as workers:
+        job = workers.submit(lambda: TFRecordFormat().open(f"{store.url('s3')}/f", workers=workers))
+        assert waiting.wait(20)
+    with pytest.raises(errors.CancelledError):
+        job.result()
+    over.set()
+
+
+def test_gfile_reads_lines_and_seeks(store, root):
+    store.objects["f"] = data = b"".join(b"%d\n" % number for number in range(100_000))
+    with gfile.GFile(f"{root}/f", "rb") as file:
+        assert file.readlines() == data.splitlines(keepends=True)
+        assert store.sent_bytes <= len(data) + 200
+        file.seek(-6, 2)
+        assert file.read() == b"99999\n"
+        file.seek(2)
+        assert (file.readline(), file.tell()) == (b"1\n", 4)
+
+
+def test_a_folder_is_not_a_file(store, writable):
+    store.objects["d/f"] = b""
+    assert classes(outcome(TFRecordFormat(), f"{writable}/d/f")) == []
+    with pytest.raises(errors.FailedPreconditionError, match="folder"):
+        TFRecordFormat().open(f"{writable}/d")
+
+
+def test_the_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "fsspec.core", None)
+    with pytest.raises(ImportError, match=r"\[remote\]"):
+        TFRecordFormat().open("memory://f")
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_goes_on_with_an_open_url(store, root):
+    store.objects["f"] = FRAMED
+    with TFRecordFormat().open(f"{root}/f") as file:
+        file.read(1, 1)
+        child = multiprocessing.get_context("fork").Process(
+            target=lambda: sys.exit(drain(file) != RECORDS[1:]), daemon=True
+        )
+        child.start()
+        child.join(30)
+        assert child.exitcode == 0
+        assert drain(file) == RECORDS[1:]
