@@ -179,11 +179,8 @@ def test_explain_names_the_ops_that_loop():
     [
         (lambda d: d.map(lambda x: tf.GradientTape()), AttributeError, "numpy_function"),
         (lambda d: d.map(lambda x: x.numpy()), AttributeError, "numpy_function"),
-        (lambda d: d.window(2), AttributeError, "'window'"),
         (lambda d: d.cache("file"), NotImplementedError, "a file name"),
-        (lambda d: d.map(tf.data.Dataset.from_tensors), NotImplementedError, "flat_map"),
         (lambda d: tf.data.Dataset.load("x"), AttributeError, "'load'"),
-        (lambda d: type("Mine", (tf.data.Dataset,), {}), NotImplementedError, "subclassing"),
     ],
 )
 def test_what_is_missing_fails_when_the_pipeline_is_built(build, error, text):

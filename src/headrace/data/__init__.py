@@ -9,6 +9,7 @@ from headrace.data.experimental import (
 )
 from headrace.data.indexed import IndexedRecords as IndexedRecords
 from headrace.data.iterator import Iterator as Iterator
+from headrace.data.nested.spec import DatasetSpec as DatasetSpec
 from headrace.data.readers import (
     FixedLengthRecordDataset as FixedLengthRecordDataset,
     TextLineDataset as TextLineDataset,

@@ -16,33 +16,43 @@ from headrace.data.engine.stage import AUTOTUNE, INFINITE, UNKNOWN, Stage
 from headrace.data.explain import explain
 from headrace.data.graph_iterator import GraphIterator
 from headrace.data.iterator import Iterator
+from headrace.data.nested.flat_map import flat_map
+from headrace.data.nested.groups import Groups, keyed
+from headrace.data.nested.ops import DatasetCardinality
+from headrace.data.nested.spec import DatasetSpec, holds_datasets, not_an_array
+from headrace.data.nested.window import Window
 from headrace.data.stages.batch import Batch
-from headrace.data.stages.bucket import Bucket, Measure, bucket_stackers
+from headrace.data.stages.bucket import Bucket, bucket_stackers
 from headrace.data.stages.cache import Cache
+from headrace.data.stages.choose import Choose
 from headrace.data.stages.concatenate import Concatenate
+from headrace.data.stages.endless import Counter, Random
 from headrace.data.stages.filter import Filter
-from headrace.data.stages.flat_map import flat_map
 from headrace.data.stages.generator import Generator, signature_layout
 from headrace.data.stages.ignore_errors import Allowance, IgnoreErrors
 from headrace.data.stages.interleave import Interleave
 from headrace.data.stages.list_files import FileNames
 from headrace.data.stages.map import Map
+from headrace.data.stages.measure import Measure
 from headrace.data.stages.options import Options, WithOptions, options_of
 from headrace.data.stages.prefetch import Prefetch
 from headrace.data.stages.ragged import as_ragged
 from headrace.data.stages.range import Range
+from headrace.data.stages.rebatch import rebatch
 from headrace.data.stages.repeat import Repeat
 from headrace.data.stages.sample import Sample
+from headrace.data.stages.scan import Scan
 from headrace.data.stages.shard import Shard
 from headrace.data.stages.shuffle import Shuffle
 from headrace.data.stages.skip import Skip
 from headrace.data.stages.slices import Slices, Tensors
 from headrace.data.stages.take import Take
+from headrace.data.stages.take_while import TakeWhile
 from headrace.data.stages.unbatch import Unbatch
 from headrace.data.stages.zip import Enumerate, Zip
 from headrace.graph.conversion import to_tensor
 from headrace.graph.graph import executing_eagerly
-from headrace.graph.tensor import Tensor
+from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.typing import DTypeLike, TensorLike
 from headrace.values import dtypes, nest
 from headrace.values.names import missing_name, unsupported
@@ -55,8 +65,8 @@ class _NamesWhatIsMissing(type):
             raise missing_name("Dataset", name)
 
 
-class Dataset(Described, metaclass=_NamesWhatIsMissing):
-    """A sequence of elements, each a tensor or dicts and tuples of them.
+class Dataset(Described, CompositeTensor, metaclass=_NamesWhatIsMissing):
+    """A sequence of elements, each a tensor, a dataset, or dicts and tuples of those.
 
     Methods give a new dataset and read nothing. The order never depends on threads, so `name`,
     `num_parallel_calls` and `deterministic` are only hints.
@@ -65,9 +75,10 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
 
-    def __init_subclass__(cls) -> None:
-        if not cls.__module__.startswith("headrace."):
-            raise unsupported("data", "subclassing Dataset", "Use a function that returns one.")
+    @property
+    def _variant_tensor(self) -> Stage:
+        """What a subclass written for TensorFlow hands to this constructor."""
+        return self.stage
 
     if not TYPE_CHECKING:
 
@@ -110,6 +121,25 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
         return Dataset(Range(start, stop, step, dtypes.as_dtype(output_type)))
 
     @staticmethod
+    def counter(
+        start: TensorLike = 0,
+        step: TensorLike = 1,
+        dtype: DTypeLike = dtypes.int64,
+        name: str | None = None,
+    ) -> Dataset:
+        """`start`, `start + step` and so on, without end."""
+        return Dataset(Counter(start, step, dtypes.as_dtype(dtype)))
+
+    @staticmethod
+    def random(
+        seed: TensorLike | None = None,
+        rerandomize_each_iteration: bool | None = None,
+        name: str | None = None,
+    ) -> Dataset:
+        """Random int64 below 2 ** 32, without end. A seed alone gives TensorFlow's numbers."""
+        return Dataset(Random(seed, bool(rerandomize_each_iteration)))
+
+    @staticmethod
     def list_files(
         file_pattern: TensorLike | os.PathLike[str],
         shuffle: bool | None = None,
@@ -145,6 +175,14 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
         redraw = bool(rerandomize_each_iteration)
         return Dataset(Sample(stages, weights, seed, stop_on_empty_dataset, redraw))
 
+    @staticmethod
+    def choose_from_datasets(
+        datasets: Sequence[Dataset], choice_dataset: Dataset, stop_on_empty_dataset: bool = True
+    ) -> Dataset:
+        """Each element from the dataset whose index is the next element of `choice_dataset`."""
+        stages = [_stage_of(dataset) for dataset in datasets]
+        return Dataset(Choose(stages, _stage_of(choice_dataset), bool(stop_on_empty_dataset)))
+
     # Functions of each element
 
     def map(
@@ -162,6 +200,12 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
     def filter(self, predicate: Callable[..., Any], name: str | None = None) -> Dataset:
         """The elements for which the predicate gives True."""
         return Dataset(Filter(self.stage, predicate))
+
+    def scan(
+        self, initial_state: Any, scan_func: Callable[[Any, Any], Any], name: str | None = None
+    ) -> Dataset:
+        """The results of `state, result = scan_func(state, element)` for each element."""
+        return Dataset(Scan(self.stage, initial_state, scan_func))
 
     def flat_map(self, map_func: Callable[..., Dataset], name: str | None = None) -> Dataset:
         """The elements of the dataset that the function makes of each element, in order."""
@@ -242,12 +286,48 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
         layout = self.stage.layout
         stacker = Stacker(layout) if no_padding else Padder(layout, padded_shapes, padding_values)
         stackers = bucket_stackers(stacker, boundaries, pad_to_bucket_boundary)
-        measured = Measure(self.stage, element_length_func)
+        measured = Measure("element_length_func", self.stage, element_length_func)
         return Dataset(Bucket(measured, boundaries, sizes, stackers, drop_remainder))
 
     def unbatch(self, name: str | None = None) -> Dataset:
         """The rows of each element."""
         return Dataset(Unbatch(self.stage))
+
+    def rebatch(
+        self, batch_size: TensorLike, drop_remainder: bool = False, name: str | None = None
+    ) -> Dataset:
+        """The rows of these batches in batches of another size, or of each in a list in turn."""
+        return Dataset(rebatch(self.stage, batch_size, bool(drop_remainder)))
+
+    # Datasets as elements
+
+    def window(
+        self,
+        size: TensorLike,
+        shift: TensorLike | None = None,
+        stride: TensorLike = 1,
+        drop_remainder: TensorLike = False,
+        name: str | None = None,
+    ) -> Dataset:
+        """Runs of `size` elements, `stride` apart, with a dataset in the place of each tensor.
+
+        Each starts `shift` elements after the one before, or without that, `size`.
+        """
+        return Dataset(Window(self.stage, size, shift, stride, drop_remainder))
+
+    def group_by_window(
+        self,
+        key_func: Callable[..., TensorLike],
+        reduce_func: Callable[[Tensor, Dataset], Dataset],
+        window_size: TensorLike | None = None,
+        window_size_func: Callable[[Tensor], TensorLike] | None = None,
+        name: str | None = None,
+    ) -> Dataset:
+        """The elements of `reduce_func(key, window)` for each window of elements with one key."""
+        if (window_size is None) == (window_size_func is None):
+            raise ValueError("give either window_size or window_size_func")
+        groups = Groups(keyed(self.stage, key_func, window_size_func or window_size))
+        return Dataset(flat_map(groups, reduce_func))
 
     # Order and amount
 
@@ -269,6 +349,10 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
     def take(self, count: TensorLike, name: str | None = None) -> Dataset:
         """The first `count` elements, or with -1, all."""
         return Dataset(Take(self.stage, count))
+
+    def take_while(self, predicate: Callable[..., Any], name: str | None = None) -> Dataset:
+        """The elements before the first for which the predicate gives False."""
+        return Dataset(TakeWhile(self.stage, predicate))
 
     def skip(self, count: TensorLike, name: str | None = None) -> Dataset:
         """All but the first `count` elements, or with -1, none."""
@@ -322,7 +406,8 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
 
     def apply(self, transformation_func: Callable[[Dataset], Dataset]) -> Dataset:
         """`transformation_func(self)`, for use in a chain of methods."""
-        return Dataset(_stage_of(transformation_func(self)))
+        _stage_of(result := transformation_func(self))
+        return result
 
     # What is known before it runs
 
@@ -331,9 +416,17 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
         """The structure, dtypes and static shapes of each element."""
         return self.stage.layout.structure
 
+    @property
+    def type_spec(self) -> DatasetSpec:
+        """What is known of this dataset where it is part of an element."""
+        return DatasetSpec.of_stage(self.stage)
+
     def cardinality(self) -> Tensor:
         """The number of elements, or INFINITE_CARDINALITY, or UNKNOWN_CARDINALITY."""
-        return to_tensor(np.int64(self.stage.cardinality()))
+        count = self.stage.cardinality()
+        if count == UNKNOWN and self.stage.symbolic:
+            return DatasetCardinality.apply(*self.type_spec.to_components(self))
+        return to_tensor(np.int64(count))
 
     def explain(self) -> str:
         """The stages, and for each function whether it runs on chunks or what in it loops.
@@ -363,6 +456,8 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
 
     def as_numpy_iterator(self) -> Iterator:
         """An iterator whose elements are NumPy arrays that belong to the caller."""
+        if holds_datasets(self.stage.layout):
+            raise not_an_array()
         return self._iterator(numpy=True)
 
     def _iterator(self, numpy: bool) -> Iterator:
@@ -393,6 +488,9 @@ class Dataset(Described, metaclass=_NamesWhatIsMissing):
         if executing_eagerly():
             raise RuntimeError("an initializable iterator needs a graph: use iter(dataset)")
         return GraphIterator.over(self.stage, False)
+
+
+DatasetSpec.value_type = Dataset
 
 
 def _stage_of(dataset: Any) -> Stage:

@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
+from headrace.data.engine.seeds import seeds_in
 from headrace.data.engine.stage import Stage
 from headrace.data.engine.user_function import element_of
 from headrace.data.iterator import Iterator
+from headrace.data.nested.rules import Declined, Many, Rows
+from headrace.graph import runtime
 from headrace.graph.graph import building
 from headrace.graph.op import Effect, Op, Spec
+from headrace.graph.plan import Plan
+from headrace.graph.randomness import Stream, mix, random_bits
 from headrace.graph.scope import Scope
 from headrace.graph.signature import Attr, In, Outs, anything
 from headrace.graph.specs import Layout, flattened
 from headrace.graph.tensor import Tensor
-from headrace.graph.tracing import trace
+from headrace.graph.tracing import is_tracing, trace
 from headrace.rewriting import converted
+from headrace.values import columns, nest
 from headrace.values.arrays import Value, frozen
+from headrace.values.columns import Column
 
 
 class OnDataset(Op, abstract=True):
@@ -31,10 +41,16 @@ class OnDataset(Op, abstract=True):
         self.effects = Effect.STATE if self.stage.on_demand else Effect.READS
         return specs_of(self.stage.layout)
 
-    def iterator(self, values: tuple[Value, ...]) -> Iterator:
-        """A new pass, given the op's inputs."""
+    def inner_plans(self) -> list[Plan]:
+        return [each.plan for each in self.stage.walk() if each.plan]
+
+    def iterator(self, values: tuple[Value, ...], key: int | None = None) -> Iterator:
+        """A new pass, given the op's inputs. A key decides all that is random in it."""
         bindings = dict(zip(map(id, self.stage.symbolic), map(frozen, values), strict=False))
-        return Iterator(self.stage, bindings=bindings)
+        if key is None:
+            return Iterator(self.stage, bindings=bindings)
+        drawn = [mix(key, at) for at in range(len(seeds_in(self.stage)))]
+        return Iterator(self.stage, epoch=key, bindings=bindings, seed_values=drawn)
 
 
 def component_values(layout: Layout, element: Any) -> list[Value]:
@@ -48,18 +64,51 @@ def specs_of(layout: Layout) -> list[Spec]:
     return [(spec.dtype, spec.shape) for spec in layout.components]
 
 
-class DatasetToSingleElement(OnDataset):
+class _WholePass(OnDataset, abstract=True):
+    """Reads its dataset to the end. On a chunk, it works out all the elements' datasets at once."""
+
+    def infer(self, *_: Tensor) -> list[Spec]:
+        specs = super().infer()
+        # As with any random op in a function, the numbers follow from the outer element's place.
+        self._stream = Stream(None) if is_tracing() and seeds_in(self.stage) else None
+        if self._stream:
+            self.effects |= Effect.RANDOM
+        return specs
+
+    def elements(self, values: tuple[Value, ...]) -> Generator[list[Value], None, None]:
+        """The values of each element."""
+        key = int(self._stream.keys()[0]) if self._stream else None
+        with self.iterator(values, key) as iterator:
+            for element in iterator:
+                yield component_values(self.stage.layout, element)
+
+    def all_elements(self, inputs: tuple[Column, ...]) -> Rows | None:
+        """The elements of each dataset of a chunk, if their stages have batching rules."""
+        if self.effects & (Effect.RANDOM | Effect.STATE):
+            return None
+        many = Many.of(self.stage, inputs[: len(self.stage.symbolic)], inputs[0].count)
+        try:
+            return many.rows(self.stage)
+        except Declined:
+            return None
+
+
+class DatasetToSingleElement(_WholePass):
     """The only element of a dataset."""
 
     def compute(self, *values: Value) -> list[Value]:
-        with self.iterator(values) as iterator:
-            elements = list(islice(iterator, 2))
-        if len(elements) != 1:
-            raise ValueError(f"the dataset has {'more than one' if elements else 'no'} element")
-        return component_values(self.stage.layout, elements[0])
+        with closing(self.elements(values)) as elements:
+            first = list(islice(elements, 2))
+        if len(first) != 1:
+            raise ValueError(f"the dataset has {'more than one' if first else 'no'} element")
+        return first[0]
+
+    def batch(self, *inputs: Column) -> list[Column] | None:
+        rows = self.all_elements(inputs)
+        return rows.parts if rows and (rows.lengths == 1).all() else None
 
 
-class ReduceDataset(OnDataset):
+class ReduceDataset(_WholePass):
     """Folds a traced function over a dataset. Its other inputs are the state, then the captures."""
 
     step = Attr(anything)
@@ -69,16 +118,43 @@ class ReduceDataset(OnDataset):
         self.effects |= self.step.plan.effects
         return specs_of(self.step.layout)
 
-    def compute(self, *values: Value) -> list[Value]:
+    def inner_plans(self) -> list[Plan]:
+        return [*super().inner_plans(), self.step.plan]
+
+    def _state_and_captures(self, inputs: Sequence[Any]) -> tuple[list[Any], Sequence[Any]]:
         start = len(self.stage.symbolic)
         stop = start + len(self.step.layout.components)
-        state = list(values[start:stop])
-        with self.iterator(values) as iterator:
-            for element in iterator:
-                state = self.step.plan.run(
-                    [*state, *component_values(self.stage.layout, element), *values[stop:]]
-                )
+        return list(inputs[start:stop]), inputs[stop:]
+
+    def compute(self, *values: Value) -> list[Value]:
+        state, captures = self._state_and_captures(values)
+        run = runtime.current()
+        keys = run.keys if self.step.plan.effects & Effect.RANDOM else None
+        with closing(self.elements(values)) as elements:
+            for at, element in enumerate(elements):
+                with run if keys is None else run.with_keys(random_bits(keys, at)):
+                    state = self.step.plan.run([*state, *element, *captures])
         return state
+
+    def batch(self, *inputs: Column) -> list[Column] | None:
+        """Takes step i of all the datasets together. The longest come first, and drop out last."""
+        if (rows := self.all_elements(inputs)) is None:
+            return None
+        order = np.argsort(-rows.lengths, kind="stable")
+        lengths, starts = rows.lengths[order], rows.starts[order]
+        state, captures = (
+            [column.take(order) for column in part] for part in self._state_and_captures(inputs)
+        )
+        count, finished = len(order), []
+        for at, left in enumerate(np.searchsorted(-lengths, -np.arange(lengths[0])).tolist()):
+            if left < count:
+                finished.append([column.cut(left, count) for column in state])
+                state = [column.cut(0, left) for column in state]
+                captures, count = [column.cut(0, left) for column in captures], left
+            elements = [part.take(starts[:count] + at) for part in rows.parts]
+            state = self.step.plan.run_chunk([*state, *elements, *captures], count)
+        parts = zip(state, *reversed(finished), strict=True)
+        return [columns.concatenate(part).take(np.argsort(order)) for part in parts]
 
 
 def reduced(stage: Stage, initial_state: Any, function: Callable[[Any, Any], Any]) -> Any:
@@ -87,7 +163,12 @@ def reduced(stage: Stage, initial_state: Any, function: Callable[[Any, Any], Any
 
     def step(arguments: Any) -> Any:
         state = converted(function)(*arguments)
-        return layout.pack(layout.flatten(tuple(state) if isinstance(state, list) else state))
+        if isinstance(state, list) and nest.is_nested(layout.structure):
+            state = tuple(state)
+        state = element_of(state, lambda leaf: leaf)
+        if any(isinstance(p, tuple | Mapping) for p in nest.flatten_up_to(layout.structure, state)):
+            raise TypeError(f"reduce_func must keep the state's structure, but it gives {state!r}")
+        return layout.pack(layout.flatten(state))
 
     if Scope.ambient().graph is None:
         state = layout.pack(initial)

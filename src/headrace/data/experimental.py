@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import methodcaller
 from typing import Any
 
 from headrace.data.dataset import Dataset
+from headrace.data.described import Described
 from headrace.data.engine.stage import (
     AUTOTUNE,
     INFINITE as INFINITE_CARDINALITY,
     UNKNOWN as UNKNOWN_CARDINALITY,
 )
+from headrace.data.stages.assert_cardinality import AssertCardinality
 from headrace.data.stages.options import (
     AutotuneOptions,
     DistributeOptions,
@@ -21,7 +23,8 @@ from headrace.data.stages.options import (
 )
 from headrace.graph.tensor import Tensor
 from headrace.io.parsing import Features, parse_example
-from headrace.typing import TensorLike
+from headrace.typing import DTypeLike, TensorLike
+from headrace.values import dtypes
 from headrace.values.names import offer
 
 __all__ = [
@@ -30,20 +33,28 @@ __all__ = [
     "UNKNOWN_CARDINALITY",
     "AutoShardPolicy",
     "AutotuneOptions",
+    "Counter",
     "DistributeOptions",
     "OptimizationOptions",
+    "RandomDataset",
     "ThreadingOptions",
+    "assert_cardinality",
     "bucket_by_sequence_length",
     "cardinality",
+    "choose_from_datasets",
     "dense_to_ragged_batch",
     "enumerate_dataset",
     "get_single_element",
+    "get_structure",
+    "group_by_window",
     "ignore_errors",
     "map_and_batch",
     "parallel_interleave",
     "parse_example_dataset",
     "sample_from_datasets",
+    "scan",
     "shuffle_and_repeat",
+    "take_while",
     "unbatch",
 ]
 
@@ -93,6 +104,59 @@ def ignore_errors(
 def unbatch(name: str | None = None) -> Transformation:
     """`Dataset.unbatch`, for `apply`."""
     return methodcaller("unbatch", name)
+
+
+def group_by_window(
+    key_func: Callable[..., TensorLike],
+    reduce_func: Callable[[Tensor, Dataset], Dataset],
+    window_size: TensorLike | None = None,
+    window_size_func: Callable[[Tensor], TensorLike] | None = None,
+) -> Transformation:
+    """`Dataset.group_by_window`, for `apply`."""
+    return methodcaller("group_by_window", key_func, reduce_func, window_size, window_size_func)
+
+
+def scan(initial_state: Any, scan_func: Callable[[Any, Any], Any]) -> Transformation:
+    """`Dataset.scan`, for `apply`."""
+    return methodcaller("scan", initial_state, scan_func)
+
+
+def take_while(predicate: Callable[..., Any]) -> Transformation:
+    """`Dataset.take_while`, for `apply`."""
+    return methodcaller("take_while", predicate)
+
+
+def assert_cardinality(expected_cardinality: TensorLike) -> Transformation:
+    """For `apply`: gives a dataset its length. Another number is a FailedPreconditionError."""
+    return lambda dataset: Dataset(AssertCardinality(dataset.stage, expected_cardinality))
+
+
+def choose_from_datasets(
+    datasets: Sequence[Dataset], choice_dataset: Dataset, stop_on_empty_dataset: bool = False
+) -> Dataset:
+    """`Dataset.choose_from_datasets`, which here goes on past a dataset that has ended."""
+    return Dataset.choose_from_datasets(datasets, choice_dataset, stop_on_empty_dataset)
+
+
+def Counter(
+    start: TensorLike = 0, step: TensorLike = 1, dtype: DTypeLike = dtypes.int64
+) -> Dataset:
+    """`Dataset.counter`."""
+    return Dataset.counter(start, step, dtype)
+
+
+def RandomDataset(
+    seed: TensorLike | None = None,
+    rerandomize_each_iteration: bool | None = None,
+    name: str | None = None,
+) -> Dataset:
+    """`Dataset.random`."""
+    return Dataset.random(seed, rerandomize_each_iteration)
+
+
+def get_structure(dataset_or_iterator: Described) -> Any:
+    """Its `element_spec`."""
+    return dataset_or_iterator.element_spec
 
 
 def cardinality(dataset: Dataset) -> Tensor:

@@ -32,6 +32,6 @@ def _shown(setting: Any) -> str:
         return f"[{', '.join(map(_shown, setting))}]"
     if not isinstance(setting, Tensor):
         return repr(setting)
-    if setting.is_eager and setting.shape.rank == 0:
+    if setting.is_eager and setting.shape.rank == 0 and setting.dtype.is_numpy_compatible:
         return repr(setting.known.item())[:100]  # type: ignore[union-attr]
     return f"<{setting.dtype.name} of shape {setting.shape}>"

@@ -101,6 +101,13 @@ class Feed:
             self._used += count
         return head.cut(start, start + count) if count else head
 
+    def peek(self, limit: int) -> Chunk | None:
+        """The elements that `take` would give, left in place. None if it would give none."""
+        if not (available := self.ready(limit)):
+            return None
+        head: Any = self._items[0]
+        return head.cut(self._used, self._used + min(available, limit))
+
     def take_chunk(self, count: int) -> Chunk:
         """Elements that `ready` has promised."""
         chunk = self.take(count)

@@ -30,6 +30,8 @@ class Trait(enum.Flag):
     """It draws from its inputs by weight, so that each consumer needs some of every input."""
     ENDS_EARLY = enum.auto()
     """It may leave most of its input unread, as `take` does."""
+    INDIVISIBLE = enum.auto()
+    """It opens a dataset that was part of an element, which a split must not take apart."""
     ONLY_TUNES = enum.auto()
     """It decides how the pipeline runs, and nothing else. A saved state leaves it out."""
 

@@ -24,7 +24,6 @@ from headrace.rewriting.attempts import Body, Untraced, traced_or_probed
 from headrace.sparse.tensor import SparseTensor, SparseTensorValue
 from headrace.values import arrays, nest
 from headrace.values.arrays import Value
-from headrace.values.names import unsupported
 from headrace.values.user_code import from_user_code
 
 
@@ -38,10 +37,8 @@ def element_of(data: Any, leaf: Callable[[Any], Any] = as_leaf) -> Any:
         return nest.rebuilt(data, [element_of(data[key], leaf) for key in sorted(data)])
     if isinstance(data, tuple):
         return nest.rebuilt(data, [element_of(item, leaf) for item in data])
-    first = data[0] if isinstance(data, list) and data else data
-    if isinstance(getattr(first, "stage", None), Stage):
-        advice = "Make the inner dataset in the function given to flat_map or interleave."
-        raise unsupported("an element", "a dataset", advice)
+    if isinstance(data, list) and data and isinstance(getattr(data[0], "stage", None), Stage):
+        return leaf(data[0].type_spec.packed(data))
     return leaf(data)
 
 

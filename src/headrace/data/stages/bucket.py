@@ -9,30 +9,11 @@ from headrace import errors
 from headrace.data.engine import origins
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Deferred, Failure, Item
 from headrace.data.engine.feed import Feed, Passing
-from headrace.data.engine.function_stage import FunctionStage
 from headrace.data.engine.padding import Padder
 from headrace.data.engine.stacking import Stacker
 from headrace.data.engine.stage import Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
-from headrace.data.engine.user_function import ElementFunction
-from headrace.graph.specs import Layout, TensorSpec
-from headrace.values.columns import Column
-
-
-class Measure(FunctionStage):
-    """Each element, with its length as one more column."""
-
-    name = "element_length_func"
-
-    def __init__(self, input: Stage, length_of: Any) -> None:
-        traced = ElementFunction(length_of, input.layout)
-        spec = traced.layout.structure
-        if not isinstance(spec, TensorSpec) or not spec.shape.is_compatible_with([]):
-            raise ValueError(f"element_length_func must give a scalar, but it gives {spec}")
-        super().__init__(input, traced, Layout((input.layout.structure, spec)))
-
-    def output(self, chunk: Chunk, results: list[Column]) -> list[Item]:
-        return [Chunk([*chunk.columns, *results], chunk.origins)]
+from headrace.data.stages.measure import Measure
 
 
 def bucket_stackers(stacker: Stacker, boundaries: list[int], to_boundary: bool) -> list[Stacker]:

@@ -9,6 +9,7 @@ from headrace.data.engine import origins
 from headrace.data.engine.chunk import Chunk, Item
 from headrace.data.engine.stage import UNKNOWN, Context, Cursor, Stage, State
 from headrace.graph.specs import Layout, TensorSpec
+from headrace.graph.static import known_int
 from headrace.values.columns import Stacked
 from headrace.values.dtypes import DType
 
@@ -21,20 +22,21 @@ class Range(Stage):
     def __init__(self, start: Any, stop: Any, step: Any, dtype: DType) -> None:
         super().__init__(Layout(TensorSpec([], dtype)))
         given = {"start": start, "stop": stop, "step": step}
-        self._bounds = {name: self.integer(name, value) for name, value in given.items()}
+        self.bounds = {name: self.integer(name, value) for name, value in given.items()}
         self._dtype = dtype
-        self._count = UNKNOWN
-        if not self.symbolic:
-            self._count = _length(*[int(bound.numpy()) for bound in self._bounds.values()])
+        self.cardinality()  # A step of 0 is refused now.
 
     def cardinality(self) -> int:
-        return self._count
+        start, stop, step = map(known_int, self.bounds.values())
+        if start is None or stop is None or step is None:
+            return UNKNOWN
+        return _length(start, stop, step)
 
     def settings(self) -> dict[str, Any]:
-        return self._bounds
+        return self.bounds
 
     def open(self, context: Context, state: State) -> Cursor:
-        start, stop, step = map(context.number, self._bounds.values())
+        start, stop, step = map(context.number, self.bounds.values())
         return _Cursor(start, step, _length(start, stop, step), self._dtype, state)
 
 

@@ -50,7 +50,7 @@ class Tensors(Stage):
 
     def open(self, context: Context, state: State) -> Cursor:
         values = [arrays.frozen(context.value(tensor)) for tensor in self.tensors]
-        return _Cursor(self.chunk_of(values), context, state)
+        return ChunkCursor(self.chunk_of(values), context, state)
 
     def chunk_of(self, values: list[Value]) -> Chunk:
         """All the elements."""
@@ -71,13 +71,18 @@ class Slices(Tensors):
         self._count = row_count(self.whole)
 
     def cardinality(self) -> int:
+        values = [tensor.known for tensor in self.tensors]
+        if self._count is None and all(value is not None for value in values):
+            return self.chunk_of(values).count
         return UNKNOWN if self._count is None else self._count
 
     def chunk_of(self, values: list[Value]) -> Chunk:
         return rows_of(self.whole, values)
 
 
-class _Cursor(Cursor):
+class ChunkCursor(Cursor):
+    """A pass over the elements of one chunk."""
+
     def __init__(self, whole: Chunk, context: Context, state: State) -> None:
         self._whole = whole
         self._next: int = state or 0

@@ -1,0 +1,1 @@
+"""Datasets as elements of other datasets, and the stages that make or take such elements."""

@@ -1,0 +1,91 @@
+"""`choose_from_datasets`: each element from the input that another dataset names."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from headrace import errors
+from headrace.data.engine.chunk import Chunk, Failure, Item, joined
+from headrace.data.engine.feed import Merging, Several
+from headrace.data.engine.stage import INFINITE, UNKNOWN, Context, Cursor, Stage, State
+from headrace.data.stages.concatenate import common_layout
+from headrace.graph.specs import TensorSpec
+from headrace.values import dtypes
+
+_CHOICE = TensorSpec([], dtypes.int64)
+
+
+class Choose(Stage):
+    """Its last input gives the choices. A choice of an input that has ended is passed over."""
+
+    name = "choose_from_datasets"
+
+    def __init__(self, inputs: list[Stage], choices: Stage, stop_on_empty: bool) -> None:
+        if not inputs:
+            raise ValueError("choose_from_datasets needs at least one dataset")
+        spec = choices.layout.structure
+        if not isinstance(spec, TensorSpec) or not _CHOICE.is_compatible_with(spec):
+            raise TypeError(f"the choices must be int64 scalars, but they are {spec}")
+        super().__init__(common_layout(self.name, tuple(inputs)), *inputs, choices)
+        self.stop_on_empty = stop_on_empty
+
+    def cardinality(self) -> int:
+        endless = any(stage.cardinality() == INFINITE for stage in self.inputs[:-1])
+        return INFINITE if endless and self.inputs[-1].cardinality() == INFINITE else UNKNOWN
+
+    def settings(self) -> dict[str, Any]:
+        return {"stop_on_empty_dataset": self.stop_on_empty}
+
+    def open(self, context: Context, state: State) -> Cursor:
+        return Merging(partial(_Cursor, self, context), context, state, self)
+
+
+class _Cursor(Several):
+    def __init__(self, stage: Choose, context: Context, state: State) -> None:
+        super().__init__(stage.inputs, context, state and state["inputs"])
+        *self._sources, self._choices = self.feeds
+        self._stage = stage
+        self._ended = np.zeros(len(self._sources), bool)
+        self._ended[state["ended"] if state else []] = True
+
+    def next(self, limit: int) -> Item | None:
+        while not (self._ended.any() if self._stage.stop_on_empty else self._ended.all()):
+            ahead = self._choices.peek(1 if self._stage.on_demand else limit)
+            if not isinstance(ahead, Chunk):
+                return self._choices.take(1)
+            picks = np.asarray(ahead.columns[0].stacked()).reshape(-1)
+            if count := self._served(picks, limit):
+                picks = picks[: self._choices.take_chunk(count).count]
+                if len(picks := picks[~self._ended[picks]]):
+                    return self._woven(picks)
+            elif (failure := self._unserved(int(picks[0]))) is not None:
+                return failure
+        return None
+
+    def _served(self, picks: np.ndarray, limit: int) -> int:
+        """How many of the choices can be served from the chunks at hand, or passed over."""
+        stops = [len(picks), *np.flatnonzero((picks < 0) | (picks >= len(self._sources)))[:1]]
+        for index in np.unique(picks[: min(stops)]).tolist():
+            if not self._ended[index]:
+                available = self._sources[index].ready(limit) or 0
+                stops += np.flatnonzero(picks == index)[available : available + 1].tolist()
+        return int(min(stops))
+
+    def _unserved(self, index: int) -> Item | None:
+        """Use up a choice that names a failure, an end, or no input at all."""
+        self._choices.take(1)
+        if not 0 <= index < len(self._sources):
+            message = f"the choice is {index}, but there are {len(self._sources)} datasets"
+            return Failure(errors.InvalidArgumentError(message))
+        failure = self._sources[index].take(1)
+        self._ended[index] = failure is None
+        return failure
+
+    def _woven(self, picks: np.ndarray) -> Item:
+        counts = np.bincount(picks).tolist()
+        whole = joined([self._sources[at].take_chunk(n) for at, n in enumerate(counts) if n])
+        return whole.take(np.argsort(np.argsort(picks, kind="stable")))
+
+    def state(self) -> State:
+        return {"inputs": super().state(), "ended": np.flatnonzero(self._ended).tolist()}
