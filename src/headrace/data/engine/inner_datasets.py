@@ -6,13 +6,16 @@ from collections.abc import Callable
 from typing import Any
 
 from headrace.data.engine.stage import Stage
+from headrace.data.engine.traits import Trait
 from headrace.data.engine.user_function import called, name_of
+from headrace.graph.function import HoldsFunctions
 from headrace.graph.graph import building
 from headrace.graph.op import Effect
 from headrace.graph.specs import Layout
 from headrace.graph.tensor import Tensor
+from headrace.graph.tracing import Untraceable
 from headrace.rewriting.attempts import Body, Untraced, traced_or_probed
-from headrace.values import arrays
+from headrace.values import arrays, dtypes
 from headrace.values.arrays import Value
 from headrace.values.user_code import from_user_code
 
@@ -44,10 +47,14 @@ class InnerDatasets:
 
     def _body_of(self, function: Any) -> Body:
         self._seen = []
+        holds_datasets = any(spec.dtype is dtypes.variant for spec in self._argument.components)
 
         def body(element: Any) -> list[Tensor]:
-            self._seen.append(_stage_in(called(function, element)))
-            return self._seen[-1].symbolic
+            stage = _stage_in(called(function, element))
+            if not holds_datasets and _is_chosen(stage):
+                raise Untraceable("it chooses between datasets")
+            self._seen.append(stage)
+            return stage.symbolic
 
         return body
 
@@ -76,6 +83,17 @@ class RewrittenDatasets(InnerDatasets):
     def made_for(self, values: list[Value], captured: list[Value]) -> tuple[Stage, dict[int, Any]]:
         inner, bindings = self._original.made_for(values, captured)
         return self._rewrite(inner) if self.eager_reason else self.template, bindings
+
+
+def _is_chosen(stage: Stage) -> bool:
+    """Whether a branch or a loop gave the dataset, which hides its files from a split."""
+    opened = [each.symbolic for each in stage.walk() if Trait.INDIVISIBLE in each.traits]
+    own = set(map(id, stage.symbolic))
+    return any(
+        id(tensor) in own and isinstance(tensor.op.definition, HoldsFunctions)
+        for tensors in opened
+        for tensor in tensors
+    )
 
 
 def _stage_in(result: Any) -> Stage:
