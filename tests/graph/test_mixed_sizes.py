@@ -55,6 +55,10 @@ FUNCTIONS = {
         tf.pad(floats(x) / 2, [[n, 1], [2, n], [0, 0]], constant_values=floats(n)),
         tf.image.resize_with_crop_or_pad(x, 20, 28),
     ),
+    "mirror": lambda x, n: [
+        tf.pad(floats(x) + 1, [[n, 4], [3, 2 * n], [0, n]], mode)
+        for mode in ("REFLECT", "SYMMETRIC")
+    ],
     "concat": lambda x, n: (tf.concat([x, x[:, :n] + 1], 1), tf.concat([x, x[..., :1]], -1)),
     "tile": lambda x, n: (tf.tile(x[..., :1], [1, 1, 3]), tf.tile(x, [n, 2, 1])),
     "fill": lambda x, n: (tf.ones_like(x) + x, tf.broadcast_to(x[:1, :, :1], tf.shape(x))),
@@ -87,6 +91,7 @@ def test_no_op_loops(name, shapes, either_path):
         lambda x, n: x + tf.transpose(x, [1, 0, 2]),
         lambda x, n: tf.concat([x, x[1:]], 1),
         lambda x, n: tf.pad(x, [[0, 0], [n - 1, 0], [0, 0]]),
+        lambda x, n: tf.pad(x, [[5, 0], [0, 0], [0, 0]], "REFLECT"),
         lambda x, n: tf.reshape(x, [-1, 2]),
         lambda x, n: tf.squeeze(x[: n + 1], 0),
         lambda x, n: tf.ensure_shape(x, [None, 17, 3]),

@@ -10,7 +10,7 @@ import numpy as np
 from headrace.graph.op import Op
 from headrace.values import lazy
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Listed, Stacked, Varying
+from headrace.values.columns import Column, Stacked, Varying
 from headrace.values.lazy import Lazy
 
 # Below this many items in an element, one NumPy call on the whole chunk is the faster.
@@ -25,18 +25,18 @@ class HasLazyRule(Op, abstract=True):
 
     touches_items: ClassVar[bool] = False
     """Whether `batch` passes over all items, so that on large elements it comes second."""
+    reads_items: ClassVar[bool] = True
+    """False for an op that looks only at shapes."""
 
     def batch_lazily(self, *columns: Any) -> Any:
         """As `batch`, but its inputs and its results may be Lazy."""
         raise NotImplementedError
 
-    def prefers_lazy(self, columns: Sequence[Any]) -> bool:
-        """Whether the lazy rule comes first for these inputs."""
-        for column in columns:
+    def is_heavy(self, columns: Sequence[Any]) -> bool:
+        """Whether the op passes over so many items for each element that fusion pays."""
+        for column in columns if self.touches_items else ():
             kind = type(column)
-            if kind is Lazy or kind is Listed:
-                return True
-            if self.touches_items and (kind is Stacked or kind is Varying):
+            if kind is Stacked or kind is Varying:
                 items = column.array if kind is Stacked else column.flat
                 if items.size >= _LARGE_ELEMENT * column.count:
                     return True

@@ -2,34 +2,21 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from headrace import errors
-from headrace.graph import runtime
+from headrace.graph import fusion, runtime
 from headrace.graph.grouping import Grouped, Grouping, whole
-from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.node import Operation
 from headrace.graph.op import Effect, Op, as_list
+from headrace.graph.schedule import Schedule, Step
 from headrace.graph.tensor import Tensor
 from headrace.values.arrays import Value, frozen
-from headrace.values.columns import Column, Shared, from_values
-from headrace.values.lazy import Lazy, settled
+from headrace.values.columns import Column, Listed, Shared, from_values
+from headrace.values.lazy import Lazy, regular, settled
 
-_PER_ELEMENT = Effect.RANDOM | Effect.STATE
-# A formula of so few ops is worked out by each of its readers, in place of being stored.
-_CHEAP = 2
-
-
-class Step(NamedTuple):
-    """One op, the slots that it reads and fills, and those that nothing needs after it."""
-
-    op: Op
-    reads: list[int]
-    fills: list[int]
-    frees: list[int]
-    per_element: bool
+_ALL_SHARED = {Shared}
 
 
 def needed_nodes(targets: Iterable[Tensor | Operation], given: Iterable[Tensor]) -> list[Operation]:
@@ -76,70 +63,87 @@ class Plan:
             for tensor, slot in zip(node.outputs, fills, strict=True):
                 slots.setdefault(id(tensor), slot)
             size += len(fills)
-            self.steps.append(Step(op, reads, fills, [], bool(op.effects & _PER_ELEMENT)))
+            self.steps.append(Step(op, reads, fills))
             self.effects |= op.effects
         self._spare: list[Any] = [None] * (size - len(given))
         self._outputs = [slots[id(tensor)] for tensor in outputs]
         self._input_count = len(inputs)
-        readers = Counter(slot for step in self.steps for slot in set(step.reads))
-        readers.update(self._outputs)
-        self._read_twice = {slot for slot, count in readers.items() if count > 1}
-        kept = set(self._outputs)
-        for step in reversed(self.steps):
-            step.frees.extend({*step.reads, *step.fills} - kept)
-            kept.update(step.frees)
+        self._schedule: Schedule | None = None
 
     @property
     def output_slots(self) -> list[int]:
         """Which of the values that it holds are its results."""
         return self._outputs
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_schedule": None}
+
+    def _scheduled(self) -> Schedule:
+        start = [*self.constants, *self._spare]
+        self._schedule = Schedule(self.steps, self._input_count, start, self._outputs)
+        return self._schedule
+
     def run(self, inputs: Sequence[Value]) -> list[Value]:
         """The outputs for one element."""
-        slots = [*inputs, *self.constants, *self._spare]
-        for op, reads, fills, frees, _ in self.steps:
-            for slot, value in zip(fills, op.run([slots[slot] for slot in reads]), strict=True):
+        schedule = self._schedule or self._scheduled()
+        slots, fuses = [*inputs, *schedule.start], False
+        for op, reads, fills, frees, _, has_lazy_rule in schedule.tasks:
+            values = [slots[slot] for slot in reads]
+            if has_lazy_rule and (results := fusion.of_large_values(op, values)) is not None:
+                fuses = True
+                fusion.keep_if_reused(results, fills, schedule.read_twice)
+            else:
+                results = op.run([fusion.value_of(each) for each in values] if fuses else values)
+            for slot, value in zip(fills, results, strict=True):
                 slots[slot] = value
             for slot in frees:
                 slots[slot] = None
-        return [slots[slot] for slot in self._outputs]
+        outputs = [slots[slot] for slot in schedule.outputs]
+        return [fusion.value_of(output) for output in outputs] if fuses else outputs
 
     def run_chunk(self, inputs: Sequence[Column], count: int) -> list[Column]:
         """The outputs for `count` elements. If any of them fails, so does the whole call."""
-        slots = [*inputs, *[Shared(value, count) for value in self.constants], *self._spare]
-        for op, reads, fills, frees, per_element in self.steps:
-            columns: list[Any] = [slots[slot] for slot in reads]
-            if not per_element and all(type(column) is Shared for column in columns):
+        schedule = self._schedule or self._scheduled()
+        slots: list[Any] = [*inputs, *schedule.start]
+        for slot, value in schedule.constants:
+            slots[slot] = Shared(value, count)
+        for op, reads, fills, frees, per_element, has_lazy_rule in schedule.tasks:
+            columns = [slots[slot] for slot in reads]
+            forms = set(map(type, columns))
+            if not per_element and forms <= _ALL_SHARED:
                 values = op.run([column.value for column in columns])
-                results: list[Any] = [Shared(value, count) for value in values]
+                results = [Shared(value, count) for value in values]
             else:
-                results = self._batched(op, columns, count)
+                results = self._batched(op, has_lazy_rule, columns, forms, count)
+                if has_lazy_rule:
+                    fusion.keep_if_reused(results, fills, schedule.read_twice)
             for slot, column in zip(fills, results, strict=True):
-                if type(column) is Lazy and column.cost > _CHEAP and slot in self._read_twice:
-                    column.settled()
                 slots[slot] = column
             for slot in frees:
                 slots[slot] = None
-        return [settled(whole(slots[slot])) for slot in self._outputs]
+        return [settled(whole(slots[slot])) for slot in schedule.outputs]
 
-    def _batched(self, op: Any, columns: list[Any], count: int) -> list[Any]:
+    def _batched(
+        self, op: Any, has_lazy_rule: bool, columns: list[Any], forms: set[type], count: int
+    ) -> list[Any]:
         """The op by the first of its rules that takes the columns, or else in groups or a loop."""
-        if Grouped in map(type, columns):
+        if Grouped in forms:
             return self._in_groups(op, list(map(settled, columns)), count)
-        has_lazy_rule = isinstance(op, HasLazyRule)
-        lazy_first = has_lazy_rule and op.prefers_lazy(columns)
+        lazy_first = has_lazy_rule and (Lazy in forms or Listed in forms or op.is_heavy(columns))
         results = op.batch_lazily(*columns) if lazy_first else None
         if results is None:
-            columns = list(map(settled, columns))
+            columns = list(map(settled, columns)) if Lazy in forms else columns
             results = op.batch(*columns)
         if results is None and has_lazy_rule and not lazy_first:
             results = op.batch_lazily(*columns)
+        if results is None and Listed in forms and _has_rule(op):
+            listed, columns = columns, list(map(regular, columns))
+            results = None if columns == listed else op.batch(*columns)
         return self._in_groups(op, columns, count) if results is None else as_list(results)
 
     def _in_groups(self, op: Op, columns: list[Any], count: int) -> list[Any]:
         """The op on each group of elements that have equal shapes."""
-        has_rule = type(op).batch is not Op.batch and not op.effects & Effect.STATE
-        grouping = Grouping.by_shape(columns, count) if has_rule else None
+        grouping = Grouping.by_shape(columns, count) if _has_rule(op) else None
         if grouping is None:
             return self._looped(op, list(map(whole, columns)), count)
         run, results = runtime.current(), []
@@ -159,14 +163,18 @@ class Plan:
     def looping_ops(self) -> set[str]:
         """The types of the ops that have no batching rule, or were seen to loop all the same."""
         found, varying = set(self.looped), set(range(self._input_count))
-        for op, reads, fills, _, per_element in self.steps:
-            if per_element or varying.intersection(reads):
-                varying.update(fills)
-                if type(op).batch is Op.batch:
-                    found.add(op.op_type)
-                for inner in op.inner_plans():
+        for step in self.steps:
+            if step.per_element or varying.intersection(step.reads):
+                varying.update(step.fills)
+                if type(step.op).batch is Op.batch:
+                    found.add(step.op.op_type)
+                for inner in step.op.inner_plans():
                     found |= inner.looping_ops()
         return found
+
+
+def _has_rule(op: Op) -> bool:
+    return type(op).batch is not Op.batch and not op.effects & Effect.STATE
 
 
 def loop(op: Op, columns: Sequence[Column], count: int) -> list[Column]:

@@ -320,6 +320,16 @@ def of_repeated(cnp.ndarray array not None, Py_ssize_t count):
     return made
 
 
+def repeated(cnp.ndarray array not None, Py_ssize_t count):
+    """`np.broadcast_to` along a new first axis, without its cost for each call."""
+    cdef int64_t[NPY_MAXDIMS + 1] shape, strides
+    cdef Py_ssize_t axis
+    shape[0], strides[0] = count, 0
+    for axis in range(array.ndim):
+        shape[axis + 1], strides[axis + 1] = array.shape[axis], array.strides[axis]
+    return _view(of_repeated(array, 1), 0, array.ndim + 1, shape, strides)
+
+
 def of_stacked(cnp.ndarray array not None):
     """The table of each `array[i]`."""
     cdef Views made = _inside(array, len(array), array.ndim - 1)

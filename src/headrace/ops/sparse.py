@@ -10,9 +10,19 @@ from headrace.graph import static
 from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
+from headrace.kernels import _rows
 from headrace.ops.chunkwise import Chunkwise, all_items, rows_of, scalars_of
 from headrace.values import arrays, dtypes
-from headrace.values.columns import Column, Stacked, in_shapes, row_ids, splits_of, varying
+from headrace.values.columns import (
+    Column,
+    Shared,
+    Stacked,
+    counted_up,
+    in_shapes,
+    row_ids,
+    splits_of,
+    varying,
+)
 
 __all__ = ["SparseReorder", "SparseReshape", "SparseToDense"]
 
@@ -30,14 +40,11 @@ def _offsets(indices: np.ndarray, counts: np.ndarray, shapes: np.ndarray) -> np.
         raise ValueError(f"indices of shape {indices.shape} do not suit rank {shapes.shape[1]}")
     if (shapes < 0).any() or (shapes.prod(axis=1, dtype=float) >= 2.0**63).any():
         raise ValueError(f"no tensor can have the shape {shapes[0].tolist()}")
-    sizes = np.repeat(shapes, counts, axis=0)
-    outside = (indices < 0) | (indices >= sizes)
-    if outside.any():
-        at = outside.any(axis=1).argmax()
-        raise ValueError(f"index {indices[at].tolist()} lies outside shape {sizes[at].tolist()}")
-    offsets = np.zeros(len(indices), np.int64)
-    for axis in range(shapes.shape[1]):
-        offsets = offsets * sizes[:, axis] + indices[:, axis]
+    offsets = np.empty(len(indices), np.int64)
+    indices, shapes = (np.require(each, np.int64, ["A"]) for each in (indices, shapes))
+    if (at := _rows.offsets(indices, counts, shapes, offsets)) >= 0:
+        shape = shapes[row_ids(counts)[at]].tolist()
+        raise ValueError(f"index {indices[at].tolist()} lies outside shape {shape}")
     return offsets
 
 
@@ -61,7 +68,7 @@ class SparseToDense(Chunkwise):
         flat, splits = indices.rows() or (all_items(indices), np.arange(indices.count + 1))
         counts, sizes = np.diff(splits), shapes.prod(axis=1)
         places = _offsets(flat[:, None] if flat.ndim == 1 else flat, counts, shapes)
-        places += np.repeat(splits_of(sizes)[:-1], counts)
+        places += counted_up(splits_of(sizes)[:-1], counts, 0)
         if self.validate_indices and (late := np.flatnonzero(places[1:] <= places[:-1])).size:
             raise ValueError(
                 f"index {flat[late[0] + 1].tolist()} is repeated or out of order: "
@@ -74,7 +81,8 @@ class SparseToDense(Chunkwise):
             return in_shapes(items, shapes)
 
         def scatter(items: np.ndarray, fillers: np.ndarray) -> np.ndarray:
-            dense = np.repeat(fillers, sizes)
+            same = type(default) is Shared
+            dense = np.full(sizes.sum(), fillers[0]) if same else np.repeat(fillers, sizes)
             dense[places] = items
             return dense
 

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 
-from headrace.kernels import _gather
+from headrace.kernels import _formula, _gather, _views
 from headrace.values import dtypes
 from headrace.values.dtypes import DType
 from headrace.values.strings import Strings, in_one_buffer
@@ -18,6 +19,8 @@ Value: TypeAlias = Any
 No op writes to its inputs. A value that outlives one run, such as a constant, is read-only, which
 tells `handed_out` to copy it and every view of it.
 """
+
+_SMALL = 1024
 
 
 class Handle:
@@ -59,7 +62,19 @@ def concatenate(values: Sequence[Value], axis: int = 0) -> Value:
 
 def stack(values: Sequence[Value], axis: int = 0) -> Value:
     """`np.stack` on any dtype."""
-    return rearranged(lambda *arrays: np.stack(arrays, axis), *values)
+    return rearranged(lambda *arrays: _stacked(arrays, axis), *values)
+
+
+def _stacked(arrays: Sequence[np.ndarray], axis: int) -> np.ndarray:
+    # `np.stack` takes several times as long on the small arrays that hold sizes.
+    if len(shapes := {array.shape for array in arrays}) != 1:
+        raise ValueError("all input arrays must have the same shape")
+    shape, axis = shapes.pop(), normalize_axis_index(axis, arrays[0].ndim + 1)
+    out = np.empty((*shape[:axis], len(arrays), *shape[axis:]), arrays[0].dtype)
+    before: Any = (slice(None),) * axis
+    for at, array in enumerate(arrays):
+        out[(*before, at, ...)] = array
+    return out
 
 
 def broadcast_to(value: Value, shape: Sequence[int]) -> Value:
@@ -105,11 +120,9 @@ def copy_final(array: np.ndarray, out: np.ndarray) -> None:
 
 
 def _copy(array: np.ndarray, out: np.ndarray) -> None:
-    channels = array.shape[-1] if array.ndim > 2 else 0
-    if 1 < channels <= 4 and array.strides[-2] != channels * array.strides[-1]:
-        # A flipped or transposed image. NumPy would start its inner loop anew for each pixel.
-        for channel in range(channels):
-            out[..., channel] = array[..., channel]
+    if out.dtype == array.dtype and array.size > _SMALL and not array.flags.c_contiguous:
+        # NumPy would start its inner loop anew for each pixel of a flipped or transposed image.
+        _formula.evaluate(_views.of_repeated(array, 1), _views.of_stacked(out[None]))
     else:
         out[...] = array
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from headrace.kernels import _views
+from headrace.kernels import _rows, _views
 from headrace.values import arrays
 from headrace.values.arrays import Handle, Value
 from headrace.values.strings import Strings
@@ -92,6 +92,8 @@ class Shared(Column):
         return self.value.nbytes * self.count
 
     def stacked(self) -> Value | None:
+        if type(self.value) is np.ndarray:
+            return _views.repeated(self.value, self.count)
         if isinstance(self.value, Handle):
             return None
         return arrays.broadcast_to(self.value, (self.count, *self.value.shape))
@@ -135,7 +137,7 @@ class Stacked(Column):
             return self.at(0)
         # Only integers: floats that compare equal may differ in their bits.
         whole = type(self.array) is np.ndarray and self.array.dtype.kind in "biu"
-        return self.at(0) if whole and self.count and (self.array == self.at(0)).all() else None
+        return self.at(0) if whole and self.count and _rows.all_same(self.array) else None
 
 
 class Scattered:
@@ -239,18 +241,23 @@ class Listed(Column):
 def splits_of(lengths: np.ndarray | Sequence[int]) -> np.ndarray:
     """Row splits from row lengths."""
     splits = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=splits[1:])
+    np.add.accumulate(lengths, out=splits[1:], dtype=np.int64)
     return splits
 
 
 def row_ids(lengths: np.ndarray) -> np.ndarray:
     """For each flat value, the index of its row."""
-    return np.repeat(np.arange(len(lengths)), lengths)
+    return counted_up(np.arange(len(lengths)), lengths, 0)
 
 
 def places_in_rows(splits: np.ndarray) -> np.ndarray:
     """For each flat value, its index within its row."""
-    return np.arange(splits[-1]) - np.repeat(splits[:-1], splits[1:] - splits[:-1])
+    return counted_up(np.zeros(len(splits) - 1, np.int64), splits[1:] - splits[:-1])
+
+
+def counted_up(starts: np.ndarray, lengths: np.ndarray, step: int = 1) -> np.ndarray:
+    """For each row in turn, `lengths[i]` integers from `starts[i]` on, as int64."""
+    return _rows.counted_up(np.asarray(starts, np.int64), np.asarray(lengths, np.int64), step)
 
 
 def varying(flat: Value, splits: np.ndarray) -> Column:
@@ -272,7 +279,7 @@ def from_runs(flat: Value, starts: np.ndarray, lengths: np.ndarray) -> Column:
     """The column whose element i is `flat[starts[i]:starts[i] + lengths[i]]`."""
     splits = splits_of(lengths)
     if type(flat) is Strings:
-        return varying(flat[np.repeat(starts, lengths) + places_in_rows(splits)], splits)
+        return varying(flat[counted_up(starts, lengths)], splits)
     joined = as_spans(flat, starts, lengths).joined().view(flat.dtype)
     return varying(joined.reshape((splits[-1], *flat.shape[1:])), splits)
 

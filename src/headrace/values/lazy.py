@@ -15,8 +15,8 @@ import numpy as np
 from headrace.kernels import _formula, _views
 from headrace.kernels._formula import Term
 from headrace.kernels._views import Views
-from headrace.values.arrays import Value
-from headrace.values.columns import Column, Listed, Shared, Stacked, Varying, in_shapes
+from headrace.values.arrays import Handle, Value
+from headrace.values.columns import Column, Listed, Shared, Stacked, Varying, from_values, in_shapes
 
 Formula: TypeAlias = Term | Views
 
@@ -159,6 +159,16 @@ def all_lazy(columns: Sequence[Column]) -> list[Lazy] | None:
 def settled(column: Any) -> Any:
     """The column in a form that is not Lazy."""
     return column.settled() if type(column) is Lazy else column
+
+
+def regular(column: Column) -> Column:
+    """A Listed column as Stacked or Varying, if its values fit one. Any other stays as it is."""
+    if type(column) is not Listed or isinstance(column.items[0], Handle):
+        return column
+    if (source := as_lazy(column)) is None:
+        found = from_values(column.items)
+        return column if type(found) is Listed else found
+    return column if _views.last_varying_axis(source.shapes) > 0 else source.settled()
 
 
 def broadcast(operands: Sequence[Lazy]) -> list[Lazy] | None:

@@ -11,6 +11,7 @@ from headrace.graph import static
 from headrace.graph.op import Op
 from headrace.graph.signature import In
 from headrace.graph.tensor import Tensor
+from headrace.kernels import _rows
 from headrace.values import dtypes
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Shared, from_runs, splits_of, varying
@@ -45,11 +46,13 @@ def replaced(sizes: Any, axis: int, *new: Any) -> list[Any]:
 
 def same_rows(array: np.ndarray) -> bool:
     """Whether an integer array is the same all along its first axis."""
-    return bool((array == array[:1]).all())
+    return _rows.all_same(array)
 
 
 def check_indices(indices: np.ndarray, size: int | np.ndarray) -> None:
     """Raise unless each index is at least 0 and below its size."""
+    if type(size) is int and (not indices.size or 0 <= indices.min() <= indices.max() < size):
+        return
     outside = (indices < 0) | (indices >= size)
     if outside.any():
         index, limit = (each[outside][0] for each in np.broadcast_arrays(indices, size))
@@ -64,7 +67,7 @@ def runs_of(column: Column) -> tuple[Value, np.ndarray, np.ndarray] | None:
     if (rows := column.rows()) is None:
         return None
     flat, splits = rows
-    return flat, splits[:-1], np.diff(splits)
+    return flat, splits[:-1], splits[1:] - splits[:-1]
 
 
 def moved_parts(op: Op, data: Sequence[Tensor], settings: Sequence[Tensor] = ()) -> Any:
@@ -96,7 +99,8 @@ def common_rows(columns: Sequence[Column]) -> tuple[list[Value], np.ndarray] | N
 def flat_rows(indices: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """Indices into runs of rows as indices into all rows. `indices[i]` belongs to run i."""
     upright = (ALL, *[None] * (indices.ndim - 1))
-    check_indices(indices, lengths[upright])
+    if indices.size and not 0 <= indices.min() <= indices.max() < lengths.min():
+        check_indices(indices, lengths[upright])
     return indices + starts[upright]
 
 

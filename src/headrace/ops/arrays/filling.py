@@ -11,10 +11,11 @@ from headrace.graph.batching import OverAxes
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out, integer
 from headrace.graph.tensor import Tensor
+from headrace.kernels import _rows
 from headrace.ops.arrays.common import axis_in
 from headrace.values import arrays, dtypes
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Shared, places_in_rows, splits_of, varying
+from headrace.values.columns import Column, Shared, counted_up, places_in_rows, splits_of, varying
 from headrace.values.shapes import UNKNOWN, TensorShape
 
 
@@ -44,13 +45,12 @@ class OneHot(OverAxes):
     def compute_each(
         self, stacked: Value, depth: Value, on_value: Value, off_value: Value
     ) -> Value:
-        size, indices = depth.item(), stacked.ravel().astype(np.int64)
-        inside = np.flatnonzero((indices >= 0) & (indices < size))
-        places, at = inside * size + indices[inside], 1 + self._new_axis(stacked.ndim - 1)
+        size, at = depth.item(), 1 + self._new_axis(stacked.ndim - 1)
+        indices = np.require(stacked, None, ["C", "A"]).ravel()
 
         def mark(on: np.ndarray, off: np.ndarray) -> np.ndarray:
-            out = np.full((*stacked.shape, size), off)
-            out.reshape(-1)[places] = on
+            out = np.empty((*stacked.shape, size), off.dtype)
+            _rows.one_hot(indices, on.tobytes(), off.tobytes(), out.reshape(-1).view(np.uint8))
             return np.moveaxis(out, -1, at)
 
         return arrays.rearranged(mark, on_value, off_value)
@@ -85,6 +85,9 @@ class Range(Op):
             return None
         lengths = _lengths(*wholes)
         splits = splits_of(lengths)
+        if wholes[0].dtype.kind == "i" and (step := bounds[2].uniform()) is not None:
+            numbers = counted_up(wholes[0], lengths, step.item())
+            return varying(numbers.astype(wholes[0].dtype, copy=False), splits)
         start, delta = (
             bound.value if type(bound) is Shared else np.repeat(whole, lengths)
             for bound, whole in zip(bounds[::2], wholes[::2], strict=True)

@@ -23,7 +23,7 @@ from headrace.ops.arrays.common import (
 )
 from headrace.values import arrays, dtypes
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Shared, Stacked, Varying
+from headrace.values.columns import Column, Shared, Stacked, Varying, counted_up
 from headrace.values.shapes import UNKNOWN, of_rank
 
 _INDEX_TYPES = (dtypes.int16, *dtypes.INDICES)
@@ -108,13 +108,14 @@ def _picked_rows(params: Column, indices: Column, pick: Any) -> Column | None:
         return None
     flat, starts, lengths = runs
     if type(indices) is Varying:
-        starts, lengths = np.repeat(starts, indices.lengths), np.repeat(lengths, indices.lengths)
+        starts, lengths = (counted_up(each, indices.lengths, 0) for each in (starts, lengths))
         return Varying(pick(flat, indices.flat, starts, lengths), indices.splits)
     return Stacked(pick(flat, indices.stacked(), starts, lengths))
 
 
 def _rows_at(flat: Value, indices: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> Value:
-    return flat[flat_rows(indices, starts, lengths)]
+    rows = flat_rows(indices, starts, lengths)
+    return arrays.rearranged(lambda array: _taken(array, rows, 0), flat)
 
 
 class GatherNd(Op):

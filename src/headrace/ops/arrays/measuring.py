@@ -26,6 +26,7 @@ class Shape(HasLazyRule):
     input = In()
     out_type = Attr(as_dtype, dtypes.int32, dtypes.INDICES)
     output = Out()
+    reads_items = False
 
     def infer(self, input: Tensor) -> Spec:
         return self.out_type, [input.shape.rank]
@@ -54,6 +55,7 @@ class Size(HasLazyRule):
     input = In()
     out_type = Attr(as_dtype, dtypes.int32, dtypes.INDICES)
     output = Out()
+    reads_items = False
 
     def infer(self, input: Tensor) -> Spec:
         return self.out_type, SCALAR
@@ -85,6 +87,7 @@ class Rank(HasLazyRule):
 
     input = In()
     output = Out()
+    reads_items = False
 
     def infer(self, input: Tensor) -> Spec:
         return dtypes.int32, SCALAR

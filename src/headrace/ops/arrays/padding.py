@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out, text
 from headrace.graph.tensor import Tensor
+from headrace.kernels._views import Views
 from headrace.ops.arrays.common import index_input, runs_of, same_rows
 from headrace.values import arrays, lazy
 from headrace.values.arrays import Value
@@ -22,7 +24,7 @@ from headrace.values.columns import (
     Shared,
     Stacked,
     as_spans,
-    places_in_rows,
+    counted_up,
     splits_of,
     varying,
 )
@@ -70,22 +72,16 @@ class Pad(_Padding, HasLazyRule):
         return _padded_runs(flat, starts, lengths, before, before + lengths + after, filler)
 
     def batch_lazily(self, input: Column, paddings: Column, *fillers: Column) -> Column | None:
-        source, amounts = lazy.as_lazy(input), paddings.stacked()
-        if source is None or amounts is None or amounts.shape[1:] != (source.rank, 2):
+        source = lazy.as_lazy(input)
+        if source is None or (amounts := _each_amounts(source, paddings)) is None:
             return None
         filler = lazy.as_lazy(*fillers or [Shared(np.zeros((), source.dtype), source.count)])
-        if filler is None or filler.rank or (amounts < 0).any():
+        if filler is None or filler.rank:
             return None
         if not amounts.any():
             return source
-        before, after = amounts[..., 0].astype(np.int64), amounts[..., 1].astype(np.int64)
-        shapes = before + source.shapes + after
-        result, out = lazy.empty(shapes, source.dtype)
-        source.write_to(out.boxes(before, source.shapes))
-        for axis, side in np.argwhere(amounts.any(axis=0)).tolist():
-            starts, lengths = np.zeros_like(shapes), shapes.copy()
-            lengths[:, axis] = amounts[:, axis, side]
-            starts[:, axis] = side * (shapes[:, axis] - lengths[:, axis])
+        result, out = _with_empty_borders(source, amounts)
+        for _, _, starts, lengths in _borders(out.shapes, amounts):
             Lazy(filler.views().broadcast_to(lengths)).write_to(out.boxes(starts, lengths))
         return result
 
@@ -94,6 +90,29 @@ class PadV2(Pad):
     """A border of one value."""
 
     constant_values = In(group="T")
+
+
+def _each_amounts(source: Lazy, paddings: Column) -> np.ndarray | None:
+    """Each element's paddings, unless there is a mistake in them for the other rule to name."""
+    amounts = paddings.stacked()
+    if amounts is None or amounts.shape[1:] != (source.rank, 2) or (amounts < 0).any():
+        return None
+    return amounts.astype(np.int64)
+
+
+def _with_empty_borders(source: Lazy, amounts: np.ndarray) -> tuple[Column, Views]:
+    result, out = lazy.empty(source.shapes + amounts.sum(axis=2), source.dtype)
+    source.write_to(out.boxes(amounts[..., 0], source.shapes))
+    return result, out
+
+
+def _borders(shapes: np.ndarray, amounts: np.ndarray) -> Iterator[tuple[Any, ...]]:
+    """The axis, side, starts and lengths of each border that some padded element has."""
+    for axis, side in np.argwhere(amounts.any(axis=0)).tolist():
+        starts, lengths = np.zeros_like(shapes), shapes.copy()
+        lengths[:, axis] = amounts[:, axis, side]
+        starts[:, axis] = side * (shapes[:, axis] - lengths[:, axis])
+        yield axis, side, starts, lengths
 
 
 def _checked(paddings: np.ndarray, rank: int) -> list[list[int]]:
@@ -141,17 +160,17 @@ def _padded_runs(
         width = math.prod(shape[1:]) * flat.itemsize
         rows = as_spans(flat, starts, lengths).padded(width, filler.ravel().view(np.uint8))
         return Stacked(rows.view(flat.dtype).reshape(shape))
-    splits, places = splits_of(totals), places_in_rows(splits_of(lengths))
-    inside = np.repeat(splits[:-1] + before, lengths) + places
-    kept = flat[np.repeat(starts, lengths) + places]
+    splits = splits_of(totals)
+    inside, kept = counted_up(splits[:-1] + before, lengths), flat[counted_up(starts, lengths)]
     place = partial(_placed, [splits[-1], *flat.shape[1:]], inside)
     return varying(arrays.rearranged(place, kept, filler), splits)
 
 
-class MirrorPad(_Padding, OverAxes):
+class MirrorPad(_Padding, OverAxes, HasLazyRule):
     """A border that mirrors the tensor, with its edge (SYMMETRIC) or without (REFLECT)."""
 
     mode = Attr(text, choices=["REFLECT", "SYMMETRIC"])
+    touches_items = True
 
     def compute_each(self, stacked: Value, paddings: Value) -> Value:
         amounts = _checked(paddings, stacked.ndim - 1)
@@ -163,3 +182,18 @@ class MirrorPad(_Padding, OverAxes):
 
     def keeps_rows(self, rank: int, paddings: Value) -> bool:
         return _checked(paddings, rank)[0] == [0, 0]
+
+    def batch_lazily(self, input: Column, paddings: Column) -> Column | None:
+        source, skipped = lazy.as_lazy(input), int(self.mode == "REFLECT")
+        if source is None or (amounts := _each_amounts(source, paddings)) is None:
+            return None
+        if (amounts.max(axis=2) > np.maximum(source.shapes - skipped, 0)).any():
+            return None
+        result, out = _with_empty_borders(source, amounts)
+        # A later axis's borders make the corners, from the borders of the earlier ones.
+        for axis, side, starts, lengths in _borders(out.shapes, amounts):
+            mirrored, steps, width = starts.copy(), np.ones_like(starts), lengths[:, axis]
+            first = starts[:, axis] - 1 - skipped if side else 2 * width - 1 + skipped
+            mirrored[:, axis], steps[:, axis] = first * (width > 0), -1
+            Lazy(out.boxes(mirrored, lengths, steps)).write_to(out.boxes(starts, lengths))
+        return result

@@ -16,8 +16,8 @@ from headrace.values.columns import (
     Shared,
     Stacked,
     Varying,
+    counted_up,
     from_runs,
-    places_in_rows,
     splits_of,
     varying,
 )
@@ -113,7 +113,7 @@ def cut(column: Any, windows: Sequence[Window]) -> Column | None:
     if first.step == 1:
         return from_runs(flat, starts, lengths)
     splits = splits_of(lengths)
-    return varying(flat[np.repeat(starts, lengths) + first.step * places_in_rows(splits)], splits)
+    return varying(flat[counted_up(starts, lengths, first.step)], splits)
 
 
 def _cut_lazily(column: Lazy, windows: Sequence[Window]) -> Lazy:

@@ -15,7 +15,7 @@ from headrace.graph.tensor import Tensor
 from headrace.ops.math.runs import Runs
 from headrace.values import dtypes
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Stacked, Varying, places_in_rows
+from headrace.values.columns import Column, Stacked, Varying
 from headrace.values.dtypes import INDICES, INTEGERS, NUMBERS, REALS, as_dtype
 from headrace.values.shapes import UNKNOWN, of_rank
 
@@ -113,25 +113,7 @@ class _Extreme(_Reduction, abstract=True):
     highest: ClassVar[bool]
 
     def reduce(self, runs: Runs) -> np.ndarray:
-        best = _extremes(runs, self.highest)
-        if best.dtype.kind in "iu" or best.all():
-            return best
-        # Which of 0.0 and -0.0 NumPy keeps depends on the order in which it meets them.
-        negative = _extremes(runs.holding(np.signbit(runs.values)), not self.highest)
-        return np.where(best == 0, np.where(negative, -0.0, 0.0).astype(best.dtype), best)
-
-
-def _worst(dtype: np.dtype, highest: bool) -> typing.Any:
-    """The value that every other is at least as good as."""
-    if dtype.kind == "b":
-        return not highest
-    if dtype.kind in "iu":
-        return np.iinfo(dtype).min if highest else np.iinfo(dtype).max
-    return dtype.type(-np.inf if highest else np.inf)
-
-
-def _extremes(runs: Runs, highest: bool) -> np.ndarray:
-    return runs.reduce(np.maximum if highest else np.minimum, _worst(runs.values.dtype, highest))
+        return runs.extremes(self.highest)
 
 
 class Max(_Extreme):
@@ -179,20 +161,9 @@ class _ArgExtreme(_OverRuns, abstract=True):
         return self.output_type, shape
 
     def reduce(self, runs: Runs) -> np.ndarray:
-        values, lengths = runs.values, runs.lengths
-        if not lengths.all():
+        if not runs.lengths.all():
             raise ValueError("the axis is empty")
-        if not len(lengths):
-            return np.empty((0, values.shape[1]), self.output_type.numpy)
-        if values.dtype.kind not in "biu" and (unordered := np.isnan(values)).any():
-            runs = runs.holding(np.where(unordered, _worst(values.dtype, self.highest), values))
-        if runs.even:
-            found = (np.argmax if self.highest else np.argmin)(runs.blocks(), 1)
-        else:
-            is_best = runs.values == np.repeat(_extremes(runs, self.highest), lengths, 0)
-            places = np.where(is_best, places_in_rows(runs.splits)[:, None], len(values))
-            found = _extremes(runs.holding(places), highest=False)
-        return found.astype(self.output_type.numpy, copy=False)
+        return runs.places_of_extremes(self.highest).astype(self.output_type.numpy, copy=False)
 
 
 class ArgMax(_ArgExtreme):

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from headrace.kernels import _sums
+from headrace.kernels import _extremes, _sums
 
 _SHORT_RUN = 8
 _MANY_RUNS = 256
+_COMPARED = (np.uint8, np.int32, np.int64, np.uint64, np.float32, np.float64)
 
 
 class Runs(NamedTuple):
@@ -65,6 +66,29 @@ class Runs(NamedTuple):
         part = values.real.dtype
         _sums.sum_runs(values.view(part), self.splits, out.view(part))
         return out
+
+    def extremes(self, highest: bool) -> np.ndarray:
+        """The greatest or the least of each run, or NaN if it has one. -0.0 is less than 0.0."""
+        dtype, values = self.values.dtype, self._comparable()
+        worst = -np.inf if highest else np.inf
+        if dtype.kind in "iu":
+            worst = np.iinfo(dtype).min if highest else np.iinfo(dtype).max
+        out = np.full((len(self.splits) - 1, values.shape[1]), worst, values.dtype)
+        _extremes.improve(values, self.splits, highest, out)
+        return out.astype(dtype, copy=False)
+
+    def places_of_extremes(self, highest: bool) -> np.ndarray:
+        """Where each run, which is not empty, first has its extreme. NaN is never the better."""
+        values = self._comparable()
+        out = np.empty((len(self.splits) - 1, values.shape[1]), np.int64)
+        _extremes.find(values, self.splits, highest, out)
+        return out
+
+    def _comparable(self) -> np.ndarray:
+        """The values in a dtype that the kernels take, and that holds them exactly."""
+        dtype = self.values.dtype
+        wide = next(each for each in _COMPARED if np.can_cast(dtype, each))
+        return np.require(self.values, wide, ["C", "ALIGNED"])
 
 
 def _reduced_blocks(blocks: np.ndarray, combine: np.ufunc, initial: Any, dtype: Any) -> np.ndarray:

@@ -1,0 +1,61 @@
+"""When a plan leaves a result Lazy, so that it fuses with the next op, and when it works it out."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Sequence
+from typing import Any
+
+import numpy as np
+
+from headrace import errors
+from headrace.graph.op import as_list
+from headrace.values.arrays import Value
+from headrace.values.columns import Shared, Stacked
+from headrace.values.lazy import Lazy
+
+# A formula of so few ops is worked out anew by each of its readers, in place of being stored.
+_CHEAP = 2
+# On one value of fewer items, a lazy rule's cost for each call is more than fusion saves.
+_LARGE_VALUE = 1 << 15
+
+
+def keep_if_reused(results: Sequence[Any], slots: Sequence[int], reused: Container[int]) -> None:
+    """Work out the results that several ops would otherwise each work out."""
+    for result, slot in zip(results, slots, strict=True):
+        if type(result) is Lazy and slot in reused and result.cost > _CHEAP:
+            value_of(result)
+
+
+def of_large_values(op: Any, values: Sequence[Any]) -> list[Any] | None:
+    """One element's results by the op's lazy rule, where that pays. Values may be Lazy too.
+
+    A mistake gives None, which leaves it to the plain kernel to name.
+    """
+    for value in values:
+        if type(value) is Lazy:
+            break
+        if op.touches_items and type(value) is np.ndarray and value.size >= _LARGE_VALUE:
+            break
+    else:
+        return None
+    try:
+        results = op.batch_lazily(*map(_as_column, values))
+    except (errors.OpError, ValueError, IndexError, OverflowError, MemoryError):
+        return None
+    if results is None:
+        return None
+    return [each if type(each) is Lazy else each.at(0) for each in as_list(results)]
+
+
+def _as_column(value: Any) -> Any:
+    if type(value) is Lazy:
+        return value
+    return Stacked(value[None]) if type(value) is np.ndarray else Shared(value, 1)
+
+
+def value_of(held: Any) -> Value:
+    """What a slot holds for one element, worked out if it is Lazy."""
+    try:
+        return held.at(0) if type(held) is Lazy else held
+    except MemoryError as error:
+        raise errors.ResourceExhaustedError(str(error)) from error
