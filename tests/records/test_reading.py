@@ -76,7 +76,7 @@ def test_formats_are_checked_and_pickle():
     for file_format in (TFRecordFormat(b"gzip"), TextFormat("Gzip", "utf-16"), FixedFormat(3, 1)):
         assert pickle.loads(pickle.dumps(file_format)) == file_format
     for make_bad in (
-        lambda: TFRecordFormat("ZSTD"),
+        lambda: TFRecordFormat("LZ4"),
         lambda: TextFormat(encoding="no-such"),
         lambda: FixedFormat(0),
         lambda: FixedFormat(1, -1),

@@ -6,7 +6,9 @@ import argparse
 import os
 from collections.abc import Callable, Iterable, Sequence
 
-COMPRESSIONS = {"none": "", "gzip": "GZIP", "zlib": "ZLIB"}
+from headrace.records.sniff import WRITTEN
+
+COMPRESSIONS = {"none": "", "gzip": "GZIP", "zlib": "ZLIB", "snappy": "SNAPPY", "zstd": "ZSTD"}
 
 
 class UsageError(Exception):
@@ -18,9 +20,12 @@ def add_files(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILES", help="files, globs, folders or URLs")
 
 
-def add_compression(parser: argparse._ActionsContainer, flag: str, help: str) -> None:
+def add_compression(
+    parser: argparse._ActionsContainer, flag: str, help: str, written: bool = True
+) -> None:
     """An option whose value is a key of COMPRESSIONS, in any letter case."""
-    parser.add_argument(flag, type=str.lower, choices=COMPRESSIONS, help=help)
+    choices = [name for name, kind in COMPRESSIONS.items() if kind in WRITTEN or not written]
+    parser.add_argument(flag, type=str.lower, choices=choices, help=help)
 
 
 def output_compression(arguments: argparse.Namespace) -> str | None:

@@ -73,7 +73,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         )
     source.add_argument("--encoding", metavar="NAME", help="for lines: recode from this to UTF-8")
     add_compression(
-        source, "--input-compression", "of whole files (default: recognised; for fixed, none)"
+        source,
+        "--input-compression",
+        "of whole files (default: recognised; for fixed, none)",
+        written=False,
     )
     array = parser.add_argument_group(".npy output, with a row for each record")
     array.add_argument(

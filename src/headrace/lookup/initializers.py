@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import codecs
 import os
 from typing import TypeAlias
 
 import numpy as np
 
-from headrace import errors
+from headrace import errors, limits
 from headrace.graph.conversion import convert_to_tensor
 from headrace.graph.plan import Plan, needed_nodes
 from headrace.graph.tensor import Tensor
 from headrace.ops.strings.numbers import read_numbers
 from headrace.ops.strings.splitting import split_at
-from headrace.records import read_file
+from headrace.records import ENDED, TextFormat
 from headrace.typing import DTypeLike, TensorLike
 from headrace.values import dtypes
 from headrace.values.arrays import Value
@@ -58,7 +57,10 @@ class TextFileIndex:
 
 
 class TextFileInitializer:
-    """A table's contents as a text file, with a key and a value on each line."""
+    """A table's contents as a text file, with a key and a value on each line.
+
+    Lines are read as by `TextLineDataset`, with its `encoding`.
+    """
 
     def __init__(
         self,
@@ -71,6 +73,8 @@ class TextFileInitializer:
         delimiter: str = "\t",
         name: str | None = None,
         value_index_offset: int = 0,
+        *,
+        encoding: str | None = None,
     ) -> None:
         self.key_dtype, self.value_dtype = dtypes.as_dtype(key_dtype), dtypes.as_dtype(value_dtype)
         self._parts = (key_index, self.key_dtype), (value_index, self.value_dtype)
@@ -86,12 +90,11 @@ class TextFileInitializer:
         self._path = os.fsdecode(constant_value(convert_to_tensor(filename, dtypes.string)).item())
         self._size, self._delimiter = vocab_size, delimiter.encode()
         self._first_number = value_index_offset
+        self._format = TextFormat(encoding=encoding)
 
     def contents(self) -> tuple[Value, ...]:
         """The keys and the values."""
-        text = read_file(self._path).item().removeprefix(codecs.BOM_UTF8).replace(b"\r", b"")
-        lines, _ = split_at(Strings.scalar(text.removesuffix(b"\n")), b"\n")
-        lines = lines[: self._size if text else 0]
+        lines = self._lines()
         if len(lines) < (self._size or 0):
             raise errors.InvalidArgumentError(
                 f"{self._path} has {len(lines)} lines, but vocab_size is {self._size}"
@@ -103,6 +106,21 @@ class TextFileInitializer:
         except errors.InvalidArgumentError as error:
             place = f"{self._path}, line {(error.row or 0) + 1}"
             raise errors.InvalidArgumentError(f"{place}: {error.message}") from None
+
+    def _lines(self) -> Strings:
+        lines: list[bytes] = []
+        with self._format.open(self._path) as file:
+            while (left := (self._size or ENDED) - len(lines)) and (
+                block := file.read(left, limits.chunk_bytes)
+            ):
+                lines += block.records.to_bytes()
+        if self._format.encoding is None and 2 * sum(b"\0" in line for line in lines) > len(lines):
+            raise errors.InvalidArgumentError(
+                f"{self._path}: most lines hold NUL bytes, as in UTF-16 without a mark; "
+                'pass encoding="utf-16-le", or whichever the text has'
+            )
+        # TensorFlow drops a CR wherever it is.
+        return Strings.from_bytes([line.replace(b"\r", b"") for line in lines])
 
     def _part(self, lines: Strings, index: int, dtype: DType) -> Value:
         if index == TextFileIndex.LINE_NUMBER:

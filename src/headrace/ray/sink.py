@@ -24,7 +24,7 @@ from headrace.arrow.writing import check_writable, write_batches
 from headrace.ray.paths import absolute
 from headrace.records import files
 from headrace.records.examples.kinds import KIND_NAMES, KIND_OF
-from headrace.records.sniff import compression_named
+from headrace.records.sniff import WRITTEN, compression_named
 
 _SUFFIXES = {"": "", "GZIP": ".gz", "ZLIB": ".zlib"}
 _OUTPUT_NAME = re.compile(r"part-\d+-of-\d+\.tfrecord(\.gz|\.zlib)?")
@@ -67,7 +67,7 @@ class TFRecordDatasink(Datasink):
 
     def __init__(self, folder: str, compression: str | None, overwrite: bool) -> None:
         self._folder = folder
-        self._compression = compression_named(compression) or ""
+        self._compression = compression_named(compression, WRITTEN) or ""
         self._overwrite = overwrite
         self._staging = os.path.join(folder, f"_unfinished-{os.urandom(8).hex()}")
         self._written: list[_Written] = []

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import sys
 from collections.abc import Callable
 
 import numpy as np
@@ -13,6 +12,7 @@ from headrace.kernels import _inflate, _memory
 from headrace.records import sniff
 from headrace.records.inflate import inflate
 from headrace.records.sources import BrokenStreamError, over_limit
+from headrace.records.unpack import zstd_module
 from headrace.values.strings import Strings
 from headrace.values.workers import Workers
 
@@ -113,11 +113,7 @@ def _content(kind: str, packed: np.ndarray, row: int) -> np.ndarray:
 
 def _zstd_content(packed: np.ndarray, row: int) -> np.ndarray:
     """The content of one frame that states its size, and of any empty frames after it."""
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
-
+    zstd = zstd_module()
     try:
         size = zstd.get_frame_info(packed.data).decompressed_size
         if size is None:

@@ -21,7 +21,7 @@ class _TFRecordFields(NamedTuple):
 
 
 class TFRecordFormat(_TFRecordFields):
-    """TFRecord files. With `compression=None`, gzip and zlib are recognised."""
+    """TFRecord files. With `compression=None`, any compression is recognised."""
 
     __slots__ = ()
 
@@ -50,7 +50,7 @@ class _TextFields(NamedTuple):
 
 
 class TextFormat(_TextFields):
-    """Lines of text. With `compression=None`, gzip is recognised.
+    """Lines of text. With `compression=None`, gzip and Zstandard are recognised.
 
     With an `encoding`, the text is decoded, CR also ends a line, and the records are UTF-8.
     Text that needs one and has none is refused, or without `strict` read as it is, with a warning.

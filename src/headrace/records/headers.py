@@ -19,7 +19,7 @@ _WORTH_HOPPING_BYTES = 16 << 10
 
 
 def detect_compression(path: str) -> str:
-    """The compression of a TFRecord file: "", "GZIP" or "ZLIB"."""
+    """The compression of a TFRecord file, or "" for none."""
     with open_source(path) as source:
         return guess_compression(source)
 

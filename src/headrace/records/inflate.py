@@ -11,6 +11,7 @@ import numpy as np
 
 from headrace.records.sources import BrokenStreamError, Source
 from headrace.records.streams import Pieces, Stream
+from headrace.records.unpack import UNPACKERS
 
 WINDOW_BITS = {"ZLIB": zlib.MAX_WBITS, "GZIP": zlib.MAX_WBITS + 16}
 
@@ -156,6 +157,8 @@ def inflated(source: Source, kind: str, salvage: bool) -> Stream:
     """
 
     def pieces(offset: int) -> Pieces:
+        if kind in UNPACKERS:
+            return (yield from UNPACKERS[kind](source))
         try:
             return (yield from inflate(chunks_of(source), kind))
         except CorruptMemberError as damage:

@@ -50,11 +50,10 @@ class TextFile(RecordFile):
 
     def _guess_compression(self) -> str:
         # Asking a pipe for more than one byte could wait on a short first line.
-        return (
-            "GZIP"
-            if self._stored.head(1) == b"\x1f" and sniff.is_gzip(self._stored.head(3))
-            else ""
-        )
+        first = self._stored.head(1)
+        if first == b"\x1f" and sniff.is_gzip(self._stored.head(3)):
+            return "GZIP"
+        return "ZSTD" if not self._stored.live and sniff.is_zstd(self._stored.head(4)) else ""
 
     def _decoded(self, source: Source) -> Source:
         encoding = self._layout.encoding

@@ -20,7 +20,7 @@ from headrace.records.headers import count_records
 from headrace.records.inflate import WINDOW_BITS
 from headrace.records.os_errors import translating
 from headrace.records.resync import FRAMING_BYTES
-from headrace.records.sniff import compression_named
+from headrace.records.sniff import WRITTEN, compression_named
 from headrace.records.urls import LOCAL_SCHEME
 from headrace.values.strings import Strings
 
@@ -55,7 +55,7 @@ class RecordWriter:
         if flush_mode not in _FLUSH_MODES:
             raise errors.InvalidArgumentError(f"flush_mode must be in {_FLUSH_MODES}: {flush_mode}")
         self._deflater = None
-        if kind := compression_named(compression):
+        if kind := compression_named(compression, WRITTEN):
             bits = WINDOW_BITS[kind] if window_bits is None else window_bits
             try:
                 self._deflater = zlib.compressobj(level, method, bits, mem_level, strategy)

@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from headrace import errors, limits, records
+from headrace.records.sniff import WRITTEN
 from headrace.tools.scanning import Progress, Scan
 from headrace.values.ahead import results_in_order
 from headrace.values.workers import Workers
@@ -65,7 +66,7 @@ def repair(path: str, output: str, compression: str | None, progress: Progress) 
         if problems and not first:
             raise errors.DataLossError(f"{problems[0].message}; there is no intact record to copy")
         if compression is None and first:
-            compression = first[0].compression
+            compression = first[0].compression if first[0].compression in WRITTEN else "GZIP"
         with records.replacing(output) as file, records.RecordWriter(file, compression) as writer:
             for piece in itertools.chain(first, pieces):
                 writer.write_many(piece.records)

@@ -21,10 +21,11 @@ from headrace.values.workers import Workers
 _LEAST_RANGE_BYTES = 128 << 10
 _MOST_RANGE_BYTES = 8 << 20
 # A range is this part of the allowance, which makes that many requests at once.
-_RANGES_AHEAD = 16
+_RANGES_AHEAD = 24
 # A read that has to wait is not cut finer than this: latency would outweigh the gain.
 _URGENT_RANGE_BYTES = 1 << 20
-_GROWTH = 4
+_EARLY_BYTES = 512 << 10
+_GROWTH = 8
 _HEAD_BYTES = 4096
 _POLL_SECONDS = 0.05
 
@@ -33,8 +34,8 @@ class Downloads:
     """The remote files of one reader, which share its budget. Any thread may use it.
 
     The allowance starts at nothing and grows with what is read in order, so a look at the first
-    record or a random read fetches little else. The open files share it equally, and files that
-    are only expected get what they leave of the first half.
+    record or a random read fetches little else. The open files share it equally. Files that are
+    only expected get their first bytes, and more once all of the open ones has been asked for.
     """
 
     def __init__(self) -> None:
@@ -105,14 +106,18 @@ class Downloads:
         step = max(step, _LEAST_RANGE_BYTES)
         while file.can_ask and file.asked < needed_end:
             file.ask(max(step, min(needed_end - file.asked, _URGENT_RANGE_BYTES)))
-        self._fill(file, step, share, allowance)
+        for opened in self._open:
+            self._fill(opened, step, share, allowance)
+        # Some room stays free for files that turn out to be read side by side.
+        spare = allowance * 3 // 4
         for coming in self.expected:
-            self._fill(coming, step, share, allowance // 2)
+            self._fill(coming, _EARLY_BYTES, _LEAST_RANGE_BYTES + _EARLY_BYTES, spare)
+        if not any(opened.wants_more for opened in self._open):
+            for coming in self.expected:
+                self._fill(coming, step, share, spare)
 
     def _fill(self, file: RemoteFile, step: int, share: int, allowance: int) -> None:
-        while file.can_ask and file.asked < file.wanted_end:
-            if file.held + step > share or self.held + step > allowance:
-                return
+        while file.held + step <= share and self.held + step <= allowance and file.wants_more:
             file.ask(step)
 
 
@@ -170,6 +175,11 @@ class RemoteFile(Source):
         if size is not None and (self.asked >= size or not self._ranges.in_order):
             return self.asked < size
         return last is None or (last.done() and not last.exception())
+
+    @property
+    def wants_more(self) -> bool:
+        """Whether to ask for more, given the room."""
+        return self.asked < self.wanted_end and self.can_ask
 
     def ask(self, count: int) -> None:
         """Start the request for the next bytes."""
