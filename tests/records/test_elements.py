@@ -1,3 +1,4 @@
+import ctypes
 import gzip
 import io
 import tracemalloc
@@ -9,6 +10,7 @@ from conformance import make
 from records.reading import flipped
 
 from headrace import errors, limits
+from headrace.kernels import _inflate
 from headrace.records import elements, inflate_elements
 from headrace.values.strings import Strings
 from headrace.values.workers import Workers
@@ -112,3 +114,16 @@ def test_zstd_takes_one_frame_that_states_its_size():
     for bad in (b"", frame[:-1], frame * 2, frame + b"junk", unsized, zstd_frame(TEXT, 5)):
         with pytest.raises(errors.InvalidArgumentError, match="element 1"):
             inflated([frame, bad], "ZSTD")
+
+
+def test_isal_is_called_directly_only_if_its_state_has_the_known_layout():
+    assert elements._isal() is not None
+
+    @ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_uint32))
+    def with_other_layout(state):
+        """It claims success, and has another count in the place of `total_out`."""
+        state[3], state[8] = 1 << 30, 4
+        return 0
+
+    address = ctypes.cast(with_other_layout, ctypes.c_void_p).value
+    assert not elements._has_known_layout(_inflate.Library(*[address] * 4))

@@ -11,7 +11,14 @@ import headrace
 from headrace import errors, limits
 from headrace.cli import convert, count, head, index, inspect, repair, run, verify
 from headrace.cli.arguments import UsageError, at_least
-from headrace.cli.terminal import BAD_DATA, BAD_USAGE, INTERRUPTED, complain
+from headrace.cli.terminal import (
+    BAD_DATA,
+    BAD_USAGE,
+    INTERRUPTED,
+    complain,
+    plain_warnings,
+    stopping_cleanly,
+)
 
 _COMMANDS = (inspect, head, count, verify, repair, index, convert, run)
 
@@ -23,7 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        return arguments.run(arguments)
+        with stopping_cleanly(), plain_warnings():
+            return arguments.run(arguments)
     except (UsageError, ImportError) as error:
         complain(error)
         return BAD_USAGE

@@ -17,7 +17,9 @@ class UsageError(Exception):
 
 def add_files(parser: argparse.ArgumentParser) -> None:
     """The input of most subcommands, for `records.expand`."""
-    parser.add_argument("files", nargs="+", metavar="FILES", help="files, globs, folders or URLs")
+    parser.add_argument(
+        "files", nargs="+", metavar="FILES", help="files, globs, folders, NAME@N or URLs"
+    )
 
 
 def add_compression(

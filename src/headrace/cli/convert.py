@@ -16,6 +16,7 @@ from headrace.cli.arguments import (
     output_compression,
 )
 from headrace.cli.terminal import FINE, progress_bar, say
+from headrace.records.outputs import remove_partials
 from headrace.tools import npy, npz, sharding
 from headrace.tools.scanning import Scan
 from headrace.tools.wording import counted, printable
@@ -104,12 +105,16 @@ def run(arguments: Namespace) -> int:
         arguments.format = "parquet" if is_table else "tfrecord"
     _check_options(arguments, target)
     outputs = sharding.shard_names(output, arguments.shards) if arguments.shards else [output]
-    check_outputs(outputs, paths)
+    replaced = sharding.earlier_shards(outputs) if arguments.shards else []
+    check_outputs(outputs + replaced, paths)
     write = {".npy": _to_npy, ".npz": _to_npz, ".parquet": _to_parquet}.get(target, _to_tfrecord)
     with Workers() as workers, progress_bar(len(paths)) as progress:
         written = write(arguments, Scan(_layout(arguments), progress, workers), paths)
     names = outputs[0] if len(outputs) == 1 else f"{outputs[0]} ... {outputs[-1]}"
+    remove_partials(outputs[0])
     say(f"wrote {written} to {printable(names)}")
+    if removed := set(replaced) - set(outputs):
+        say(f"removed {counted(len(removed), 'shard')} of an earlier set with that name")
     return FINE
 
 

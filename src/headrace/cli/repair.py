@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from headrace import records
 from headrace.cli.arguments import UsageError, add_compression, check_outputs, output_compression
 from headrace.cli.terminal import FINE, explained, progress_bar, say
+from headrace.records.outputs import remove_partials
 from headrace.tools import checking
 from headrace.tools.wording import counted, printable
 
@@ -28,6 +29,7 @@ def run(arguments: Namespace) -> int:
     compression = output_compression(arguments)
     with progress_bar(1) as progress:
         _, intact, problems = checking.repair(paths[0], output, compression, progress)
+    remove_partials(output)
     for problem in problems:
         say(f"lost: {explained(problem)}")
     loss = "nothing was lost"

@@ -1,16 +1,19 @@
-"""Exit codes, messages and the progress bar."""
+"""Exit codes, signals, messages and the progress bar."""
 
 from __future__ import annotations
 
 import json
 import os
 import re
+import signal
 import sys
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
+from headrace import errors
 from headrace.tools.scanning import Progress, unobserved
 from headrace.tools.wording import counted, printable
 
@@ -36,6 +39,49 @@ def complain(error: BaseException) -> None:
     """Report an error on standard error."""
     with _without_bar():
         print(f"headrace: {explained(error)}", file=sys.stderr)
+
+
+@contextmanager
+def plain_warnings() -> Iterator[None]:
+    """Show each warning once, on standard error, without its place in the source."""
+    shown = set()
+
+    def show(message: Warning | str, *_: object, **__: object) -> None:
+        if (text := str(message)) not in shown:
+            shown.add(text)
+            complain(Warning(f"warning: {text}"))
+
+    with warnings.catch_warnings(action="always", category=errors.DataLossWarning):
+        warnings.showwarning = show
+        yield
+
+
+class _Stopped(BaseException):
+    """A signal has asked the process to end."""
+
+
+@contextmanager
+def stopping_cleanly() -> Iterator[None]:
+    """Let SIGTERM and SIGHUP unwind the stack, so that outputs are deleted, before they kill."""
+
+    def stop(number: int, frame: object) -> None:
+        raise _Stopped(number)
+
+    taken = [
+        each for each in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(each) == signal.SIG_DFL
+    ]
+    if threading.current_thread() is not threading.main_thread():
+        taken = []
+    for each in taken:
+        signal.signal(each, stop)
+    try:
+        yield
+    except _Stopped as stopped:
+        signal.signal(stopped.args[0], signal.SIG_DFL)
+        signal.raise_signal(stopped.args[0])
+    finally:
+        for each in taken:
+            signal.signal(each, signal.SIG_DFL)
 
 
 def say(line: str) -> bool:

@@ -5,10 +5,11 @@ from argparse import Namespace
 from headrace import records
 from headrace.cli.arguments import add_files
 from headrace.cli.terminal import BAD_DATA, FINE, explained, progress_bar, say
+from headrace.records.shards import Gap
 from headrace.tools import checking
-from headrace.tools.wording import counted
+from headrace.tools.wording import counted, printable
 
-SUMMARY = "Check every checksum of TFRecord files, and list each damaged place."
+SUMMARY = "Check every checksum of TFRecord files, and list each damaged place and missing shard."
 EXAMPLES = ["headrace verify 'data/train-*'"]
 
 add_arguments = add_files
@@ -16,7 +17,10 @@ add_arguments = add_files
 
 def run(arguments: Namespace) -> int:
     """Print each problem, and then the totals."""
-    paths, intact, places, bad_files = records.expand(arguments.files), 0, 0, 0
+    gaps: list[Gap] = []
+    paths, intact, places, bad_files = records.expand(arguments.files, gaps.extend), 0, 0, 0
+    for gap in gaps:
+        say(printable(str(gap)))
     with progress_bar(len(paths)) as progress:
         for _, count, problems in checking.verify(paths, progress):
             for problem in problems:
@@ -26,9 +30,11 @@ def run(arguments: Namespace) -> int:
             places += len(problems)
             bad_files += bool(problems)
     files = counted(len(paths), "file")
-    if not places:
+    if not places and not gaps:
         say(f"ok: {counted(intact, 'record')} in {files}")
         return FINE
-    found = f"{counted(places, 'problem')} in {bad_files:,} of {files}"
-    say(f"failed: {found}; {counted(intact, 'intact record')}")
+    missing = counted(sum(len(gap.missing) for gap in gaps), "missing shard")
+    damaged = f"{counted(places, 'problem')} in {bad_files:,} of {files}"
+    found = [missing] * bool(gaps) + [damaged] * bool(places)
+    say(f"failed: {'; '.join(found)}; {counted(intact, 'intact record')}")
     return BAD_DATA

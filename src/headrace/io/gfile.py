@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from headrace import errors
 from headrace.io.file_object import GFile
-from headrace.records import files, patterns, urls
+from headrace.records import files, patterns, replacing, urls
 from headrace.records.files import AnyPath, exists, isdir, makedirs, remove, rmtree, stat
 from headrace.values.names import offer
 
@@ -68,7 +68,7 @@ def copy(src: AnyPath, dst: AnyPath, overwrite: bool = False) -> None:
     import shutil
 
     _check_free(dst, overwrite)
-    with files.open_file(src, "rb") as source, files.replacing(dst) as target:
+    with files.open_file(src, "rb") as source, replacing(dst) as target:
         shutil.copyfileobj(source, target, 1 << 20)
 
 

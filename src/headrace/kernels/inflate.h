@@ -57,6 +57,10 @@ static int64_t hr_inflate(const hr_isal *isal, hr_inflate_state *state, int gzip
     if (status == HR_ISAL_OUT_OVERFLOW) return HR_NO_ROOM;
     if (status != 0 || state->avail_in != trailer) return HR_UNUSUAL;
     uint32_t made = state->total_out;
+    /* These hold only if the library has each field where this file has it. */
+    if (made > room || state->avail_out != room - made || state->next_out != out + made ||
+        state->next_in != in + size - trailer)
+        return HR_UNUSUAL;
     uint32_t expected[2] = {
         gzip ? isal->crc32(0, out, made) : __builtin_bswap32(isal->adler32(1, out, made)), made};
     return memcmp(in + size - trailer, expected, trailer) == 0 ? (int64_t)made : HR_UNUSUAL;

@@ -2,10 +2,11 @@
 
 from headrace.records import files
 from headrace.records.elements import inflate_elements
-from headrace.records.files import open_source, read_file, replacing
+from headrace.records.files import open_source, read_file
 from headrace.records.formats import FixedFormat, Format, TextFormat, TFRecordFormat
 from headrace.records.headers import count_records, detect_compression, scan_offsets
 from headrace.records.index import save_index
+from headrace.records.outputs import replacing
 from headrace.records.patterns import expand, glob
 from headrace.records.record_file import ENDED, START, Block, Position, RecordFile
 from headrace.records.upcoming import Upcoming

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import zlib
 from collections.abc import Callable
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from headrace import errors, limits
 from headrace.kernels import _inflate, _memory
 from headrace.records import sniff
-from headrace.records.inflate import inflate
+from headrace.records.inflate import WINDOW_BITS, inflate
 from headrace.records.sources import BrokenStreamError, over_limit
 from headrace.records.unpack import zstd_module
 from headrace.values.strings import Strings
@@ -71,7 +72,20 @@ def _isal() -> _inflate.Library | None:
         found = [ctypes.cast(module[name], ctypes.c_void_p).value or 0 for name in _ISAL_FUNCTIONS]
     except (ImportError, OSError, AttributeError):
         return None
-    return _inflate.Library(*found) if ISAL_MAJOR_VERSION == 2 else None
+    library = _inflate.Library(*found)
+    return library if ISAL_MAJOR_VERSION == 2 and _has_known_layout(library) else None
+
+
+def _has_known_layout(library: _inflate.Library) -> bool:
+    """Whether the fields of ISA-L's state are where the kernel has them, which a trial shows."""
+    content = bytes(range(100)) * 3
+    for kind, bits in WINDOW_BITS.items():
+        packed = Strings.scalar(zlib.compress(content, wbits=bits))
+        batch = _inflate.Batch(library, kind == "GZIP", *packed.spans())
+        batch.work(1024, 1024)
+        if batch.passed_over(len(content)) or batch.collect()[0].tobytes() != content:
+            return False
+    return True
 
 
 def _one_by_one(strings: Strings, content_of: Callable[[np.ndarray, int], np.ndarray]) -> Strings:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
@@ -27,11 +26,6 @@ AnyPath = str | bytes | os.PathLike
 
 INDEX_SUFFIX = ".headrace-index"
 
-OWN_FILE = re.compile(
-    r"(/\.[^/]*\.[0-9a-f]{8}(?=\.partial)|(?=\.headrace-index))(?P<ending>\.[\w-]+)$"
-)
-"""Finds a saved index, or an output that is not finished, at the end of a path."""
-
 
 @contextmanager
 def _at(path: AnyPath) -> Iterator[tuple[LocalStore | RemoteStore, str]]:
@@ -51,6 +45,12 @@ def open_source(path: AnyPath, workers: Workers | None = None) -> Source:
     """The file's bytes, for positional reads. A blocked read ends when `workers` is closed."""
     with _at(path) as (store, name):
         return store.open_source(name, workers)
+
+
+def uploads_whole(path: AnyPath) -> bool:
+    """Whether a file written there gets its name only when it is closed."""
+    with _at(path) as (store, name):
+        return store.uploads_whole(name)
 
 
 def open_file(path: AnyPath, mode: str) -> BinaryIO:
@@ -145,47 +145,3 @@ def rmtree(path: AnyPath) -> None:
     """Delete a folder and all that is in it."""
     with _at(path) as (store, name):
         store.rmtree(name)
-
-
-@contextmanager
-def replacing(path: AnyPath) -> Iterator[BinaryIO]:
-    """A file to write, which gets its name only if all goes well.
-
-    Until then, and after a failure, any earlier file is untouched.
-    """
-    name = os.fsdecode(path)
-    if not is_url(name) and os.path.exists(name) and not os.path.isfile(name):
-        # Renaming would put a regular file in the place of a device or a FIFO.
-        with translating(name), open_file(name, "wb") as file:
-            yield file
-        return
-    with _at(name) as (store, _):
-        direct = store.uploads_whole(name)
-    if direct:
-        upload: Any = open_file(name, "wb")
-        try:
-            yield upload
-            upload.close()
-        finally:
-            upload.discard()
-        return
-    target = os.path.realpath(name) if os.path.islink(name) else name
-    temporary = partial_name(target)
-    try:
-        with (
-            _at(temporary) as (store, stored_as),
-            translating(name),
-            store.open(stored_as, "wb") as file,
-        ):
-            yield file
-        rename(temporary, target)
-    except BaseException:
-        with suppress(errors.OpError):
-            remove(temporary)
-        raise
-
-
-def partial_name(path: str) -> str:
-    """A new name, which patterns pass over, for a file that is to become `path`."""
-    folder, name = urls.split(path)
-    return urls.join(folder, f".{name[-100:]}.{os.urandom(4).hex()}.partial")

@@ -17,6 +17,7 @@ from headrace import errors
 from headrace.records import files
 from headrace.records.headers import scan_offsets
 from headrace.records.os_errors import translating
+from headrace.records.outputs import replacing
 from headrace.records.tfrecord import guess_compression
 
 VERSION = 1
@@ -86,6 +87,6 @@ def _header_for(path: str) -> bytes:
 
 def _write(target: str, header: bytes, offsets: np.ndarray) -> None:
     body = header + offsets.astype("<i8").tobytes()
-    with files.replacing(target) as file:
+    with replacing(target) as file:
         file.write(body)
         file.write(_CHECKSUM.pack(zlib.crc32(body)))

@@ -7,18 +7,23 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 from headrace import errors
-from headrace.records import files, shards, urls
+from headrace.records import files, outputs, shards, urls
 from headrace.records.files import AnyPath
 from headrace.records.shards import Gap
+from headrace.values.workers import Workers
 
 _WILDCARD = re.compile(r"[*?[\\]")
 _NOT_DATA = (".", "_")
 _SPARK_MARKER = re.compile(r"_SUCCESS|_(started|committed)_\d+|\..*\.crc")
-_TFDS_INFO = "dataset_info.json"
+TFDS_INFO = "dataset_info.json"
 _TFDS_COMPANION = re.compile(r".*\.(json|txt|tsv)|LICENSE")
+_REQUESTS_AT_ONCE = 10
+
+_Expanded = tuple[list[str], Callable[[str], bool] | None]
+"""Some files, and which other names would have been among them: None for one that was named."""
 
 
 def glob(pattern: AnyPath) -> list[str]:
@@ -52,20 +57,19 @@ def spelled_out(path: str) -> list[str]:
 
 
 def expand(
-    paths: AnyPath | Iterable[AnyPath], on_gap: Callable[[Gap], None] | None = None
+    paths: AnyPath | Iterable[AnyPath], on_gaps: Callable[[list[Gap]], None] | None = None
 ) -> list[str]:
     """The files meant by names, patterns, folders and `name@N`, in the order given.
 
     Folders and wildcards pass over names that start with `.` or `_`, and what TensorFlow Datasets
     keeps beside its shards. `**` stands for any number of folders. A gap in a set of shards is a
-    warning, unless there is an `on_gap` to give it to.
+    warning, unless there is an `on_gaps` to give it to.
     """
     given = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
     found: list[str] = []
     named: list[str] = []
     gaps: list[Gap] = []
-    for path in _without_companions(list(map(os.fsdecode, given))):
-        matches, is_missing = _expanded(path)
+    for matches, is_missing in _each_expanded(_without_companions(list(map(os.fsdecode, given)))):
         found += matches
         if is_missing is None:
             named += matches
@@ -73,15 +77,18 @@ def expand(
             gaps += shards.gaps(matches, is_missing)
     # A shell hands over names, and not its pattern, so only the folder can tell what is missing.
     names_in = cache(_names_in)
-    gaps += shards.gaps(named, lambda path: _is_absent(path, names_in))
-    for gap in gaps:
-        (on_gap or (lambda gap: _warn([gap])))(gap)
+    gaps += shards.gaps(named, lambda path: _is_absent(path, names_in), least_given=2)
+    (on_gaps or _warn)(gaps)
     _warn(shards.mixtures(found))
     return found
 
 
-def _expanded(path: str) -> tuple[list[str], Callable[[str], bool] | None]:
-    """The files, and which other names would have been among them: None for a single file."""
+def _each_expanded(paths: list[str]) -> list[_Expanded]:
+    with Workers(_REQUESTS_AT_ONCE if any(map(urls.is_url, paths)) else 1) as workers:
+        return [job.result() for job in [workers.submit(partial(_expanded, p)) for p in paths]]
+
+
+def _expanded(path: str) -> _Expanded:
     if status := files.stat_if_there(path):
         if not status.is_directory:
             return [path], None
@@ -109,11 +116,13 @@ def _has_wildcards(path: str) -> bool:
 
 def _matches(pattern: str, recursive: bool) -> dict[str, bool]:
     found = files.matches(_in_pythons_syntax(pattern, recursive))
-    return {
-        path: found[path]
-        for path in sorted(found)
-        if not (own := files.OWN_FILE.search(path)) or pattern.endswith(own["ending"])
-    }
+    return {path: found[path] for path in sorted(found) if not _is_hidden_from(pattern, path)}
+
+
+def _is_hidden_from(pattern: str, path: str) -> bool:
+    if path.endswith(files.INDEX_SUFFIX):
+        return not pattern.endswith(files.INDEX_SUFFIX)
+    return outputs.is_partial(path) and not pattern.endswith(outputs.PARTIAL_SUFFIX)
 
 
 def _data_matches(pattern: str) -> dict[str, bool]:
@@ -163,7 +172,7 @@ def _files_under(folder: str) -> Iterator[str]:
 def _without_companions(paths: list[str]) -> list[str]:
     """The paths but for those that Spark and TensorFlow Datasets write beside their data."""
     places = list(map(urls.split, paths))
-    described = {folder for folder, name in places if name == _TFDS_INFO}
+    described = {folder for folder, name in places if name == TFDS_INFO}
     return [
         path
         for path, (folder, name) in zip(paths, places, strict=True)

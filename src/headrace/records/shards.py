@@ -43,11 +43,10 @@ class ShardSet(NamedTuple):
 
 
 class Gap(NamedTuple):
-    """The shards that a set lacks, and how many of its shards were given."""
+    """The shards that a set lacks."""
 
     shards: ShardSet
     missing: list[str]
-    given: int
 
     def __str__(self) -> str:
         count, named = len(self.missing), ", ".join(self.missing[:_MOST_NAMED])
@@ -76,15 +75,17 @@ def sets_among(paths: Iterable[str]) -> dict[ShardSet, set[int]]:
     }
 
 
-def gaps(paths: Iterable[str], is_missing: Callable[[str], bool]) -> Iterator[Gap]:
+def gaps(
+    paths: Iterable[str], is_missing: Callable[[str], bool], least_given: int = 1
+) -> Iterator[Gap]:
     """`is_missing` is asked about each name that the sets among the paths lack."""
     for shards, numbers in sets_among(paths).items():
         count = int(shards.of)
         first = int(count in numbers and 0 not in numbers)  # Some writers count from 1.
         absent = (number for number in range(first, first + count) if number not in numbers)
         names = map(shards.name, islice(absent, _MOST_LOOKED_AT))
-        if missing := list(filter(is_missing, names)):
-            yield Gap(shards, missing, len(numbers))
+        if len(numbers) >= least_given and (missing := list(filter(is_missing, names))):
+            yield Gap(shards, missing)
 
 
 def mixtures(paths: Iterable[str]) -> Iterator[str]:

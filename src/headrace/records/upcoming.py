@@ -23,15 +23,19 @@ downloads_of: weakref.WeakKeyDictionary[Workers, Downloads] = weakref.WeakKeyDic
 class Upcoming:
     """Files that will be opened with these workers. Opening one takes over its requests."""
 
-    def __init__(self, workers: Workers) -> None:
+    def __init__(self, workers: Workers, side_by_side: int = 1) -> None:
         self._workers = workers
+        self._side_by_side = side_by_side
         self._files: list[RemoteFile] = []
 
     @property
     def has_room(self) -> bool:
         """Whether it would help to `add` another file now."""
         downloads = downloads_of.get(self._workers)
-        return downloads is not None and downloads.has_room
+        if downloads is None:
+            return False
+        downloads.width = max(downloads.width, self._side_by_side)
+        return downloads.has_room
 
     def add(self, path: str) -> None:
         """Start on a file. Any failure waits for its turn."""

@@ -8,8 +8,11 @@ from functools import partial
 from typing import NamedTuple
 
 from headrace import errors, limits, records
+from headrace.records.patterns import TFDS_INFO
 from headrace.records.sniff import WRITTEN
 from headrace.tools.scanning import Progress, Scan
+from headrace.tools.tfds import stated_counts
+from headrace.tools.wording import counted
 from headrace.values.ahead import results_in_order
 from headrace.values.workers import Workers
 
@@ -42,6 +45,7 @@ def count(paths: Sequence[str], progress: Progress) -> Iterator[Outcome]:
 
 def verify(paths: Sequence[str], progress: Progress) -> Iterator[Outcome]:
     """Check both checksums of every record, and go on after each damaged place."""
+    stated = stated_counts(paths)
 
     def verify_one(path: str) -> Outcome:
         problems: list[errors.OpError] = []
@@ -51,6 +55,9 @@ def verify(paths: Sequence[str], progress: Progress) -> Iterator[Outcome]:
                 intact += len(piece.records)
         except errors.OpError as error:
             problems.append(error)
+        if not problems and intact != stated.get(path, intact):
+            cause = f"{counted(intact, 'record')}, but {TFDS_INFO} states {stated[path]:,}"
+            problems.append(errors.DataLossError(f"{path}: the file has {cause}"))
         return Outcome(path, intact, problems)
 
     with _workers_for(paths) as workers:

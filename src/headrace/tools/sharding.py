@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 
 from headrace import records
+from headrace.records import urls
+from headrace.records.outputs import Staging
+from headrace.records.shards import ShardSet, sets_among
 from headrace.tools.scanning import Scan, check_same_count, unobserved
 from headrace.values.strings import Strings
 
@@ -14,9 +16,22 @@ from headrace.values.strings import Strings
 def shard_names(output: str, shards: int) -> list[str]:
     """`output-00000-of-00004` and so on. A `.gz` stays at the end. A folder gets `part-...`."""
     if output.endswith("/") or records.files.isdir(output):
-        output = os.path.join(output, "part")
+        output = urls.join(output, "part")
     stem = output.removesuffix(".gz")
-    return [f"{stem}-{number:05}-of-{shards:05}{output[len(stem) :]}" for number in range(shards)]
+    return ShardSet.named(stem, shards, output[len(stem) :]).names()
+
+
+def earlier_shards(outputs: Sequence[str]) -> list[str]:
+    """The shards, in any number and compression, that exist under the name of these."""
+    folder, name = urls.split(outputs[0])
+    (new,) = sets_among([name])
+    names = records.files.listdir(folder or ".") if records.files.isdir(folder or ".") else []
+    return [
+        urls.join(folder, old.name(number))
+        for old, numbers in sets_among(names).items()
+        if old.stem == new.stem and old.digits == new.digits and old.suffix in ("", ".gz")
+        for number in sorted(numbers)
+    ]
 
 
 def copy_records(
@@ -42,13 +57,12 @@ def copy_records(
 def _write_shards(
     batches: Iterator[Strings], total: int, outputs: Sequence[str], compression: str
 ) -> None:
-    """No file gets its name until all are complete."""
+    """No file gets its name, and no earlier shard is deleted, until all are complete."""
     pending, written = Strings.empty([0]), 0
-    with ExitStack() as renamings:
+    with Staging() as staging:
         for number, output in enumerate(outputs, 1):
             end = -(-total * number // len(outputs))
-            file = renamings.enter_context(records.replacing(output))
-            with file, records.RecordWriter(file, compression) as writer:
+            with staging.writing(output) as file, records.RecordWriter(file, compression) as writer:
                 while written < end:
                     if not len(pending):
                         pending = next(batches, pending)
@@ -57,3 +71,8 @@ def _write_shards(
                     writer.write_many(part)
                     written += len(part)
         check_same_count(total, written + len(pending) + sum(map(len, batches)))
+        # Old files go first: an interruption then leaves a gap in the numbers, and never a mix.
+        for path in earlier_shards(outputs):
+            if not (os.path.islink(path) and path in outputs):
+                records.files.remove(path)
+        staging.publish()

@@ -58,10 +58,10 @@ class WriteFile(Op):
     effects = Effect.STATE
 
     def compute(self, filename: Strings, contents: Strings) -> None:
-        from headrace.records import files
+        from headrace.records import files, replacing
 
         path, data = os.fsdecode(_scalar(filename, "filename")), _scalar(contents, "contents")
         if folder := os.path.dirname(path):
             files.makedirs(folder)
-        with files.replacing(path) as file:
+        with replacing(path) as file:
             file.write(data)

@@ -33,9 +33,9 @@ _POLL_SECONDS = 0.05
 class Downloads:
     """The remote files of one reader, which share its budget. Any thread may use it.
 
-    The allowance starts at nothing and grows with what is read in order, so a look at the first
-    record or a random read fetches little else. The open files share it equally. Files that are
-    only expected get their first bytes, and more once all of the open ones has been asked for.
+    The allowance starts small and grows with what is read in order, so a look at the first
+    record or a random read fetches little else. The files that are read side by side share it
+    equally. Those after them get their first bytes, and more once the others need no more.
     """
 
     def __init__(self) -> None:
@@ -46,6 +46,8 @@ class Downloads:
         """The bytes that have been asked for and not yet read."""
         self.earned = 0
         """The bytes that have been read in order."""
+        self.width = 1
+        """How many files are to be read side by side."""
         self._open: set[RemoteFile] = set()
         self.expected: list[RemoteFile] = []
 
@@ -62,7 +64,8 @@ class Downloads:
     @property
     def allowance(self) -> int:
         """The other half of the budget is for what compressed files inflate to."""
-        return min(_GROWTH * self.earned, limits.read_ahead_bytes // 2)
+        for_each = (self.width - 1) * _URGENT_RANGE_BYTES
+        return min(_GROWTH * self.earned + for_each, limits.read_ahead_bytes // 2)
 
     @property
     def has_room(self) -> bool:
@@ -100,21 +103,21 @@ class Downloads:
 
     def plan(self, file: RemoteFile, needed_end: int) -> None:
         """Ask for what a file needs now, and then for all that the allowance covers."""
-        allowance = self.allowance
-        share = allowance // max(len(self._open), 1)
+        allowance, vacant = self.allowance, max(self.width - len(self._open), 0)
+        abreast, later = [*self._open, *self.expected[:vacant]], self.expected[vacant:]
+        share = allowance // max(len(abreast), 1)
         step = min(allowance // _RANGES_AHEAD, share // 2, _MOST_RANGE_BYTES)
         step = max(step, _LEAST_RANGE_BYTES)
         while file.can_ask and file.asked < needed_end:
             file.ask(max(step, min(needed_end - file.asked, _URGENT_RANGE_BYTES)))
-        for opened in self._open:
-            self._fill(opened, step, share, allowance)
-        # Some room stays free for files that turn out to be read side by side.
-        spare = allowance * 3 // 4
-        for coming in self.expected:
-            self._fill(coming, _EARLY_BYTES, _LEAST_RANGE_BYTES + _EARLY_BYTES, spare)
-        if not any(opened.wants_more for opened in self._open):
-            for coming in self.expected:
-                self._fill(coming, step, share, spare)
+        for each in abreast:
+            self._fill(each, step, share, allowance)
+        spare = allowance * 3 // 4  # A file that is opened unexpectedly needs room too.
+        for each in later:
+            self._fill(each, _EARLY_BYTES, _LEAST_RANGE_BYTES + _EARLY_BYTES, spare)
+        if not any(each.wants_more for each in abreast):
+            for each in later:
+                self._fill(each, step, share, spare)
 
     def _fill(self, file: RemoteFile, step: int, share: int, allowance: int) -> None:
         while file.held + step <= share and self.held + step <= allowance and file.wants_more:
