@@ -66,14 +66,14 @@ def _snappy(source: Source) -> Pieces:
             raise _not_valid("SNAPPY", offset, over_limit(f"a block of {size} bytes"))
         if len(data := _loaded(window, offset, size)) < size:
             raise _cut_short("SNAPPY", offset + len(data))
-        block = data[_SIZE_BYTES:size]
+        block = data[_SIZE_BYTES:size].data
         try:
             stated = cramjam.snappy.decompress_raw_len(block)
             if stated > min(SNAPPY_MOST_RATIO * size, limits.max_record_bytes):
                 raise _not_valid("SNAPPY", offset, f"a block of {size} bytes states {stated}")
             content = np.empty(stated, np.uint8)
             if stated:
-                cramjam.snappy.decompress_raw_into(block, content)
+                cramjam.snappy.decompress_raw_into(block, content.data)
         except cramjam.DecompressionError as error:
             raise _not_valid("SNAPPY", offset, error) from None
         yield made, content.data
