@@ -19,7 +19,7 @@ from headrace.values.columns import Column, Listed, Stacked
 from headrace.values.strings import Strings
 
 # An element is a view of its column unless a user who keeps it would keep far more alive.
-_MOST_VIEWS = 16
+_MOST_VIEWS = 64
 _SMALL_ELEMENT = 16 << 10
 _SMALL_COLUMN = 64 << 10
 

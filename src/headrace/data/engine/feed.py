@@ -190,9 +190,12 @@ class Feed:
         return item
 
     def _results_of(self, work: Any) -> list[Item]:
-        if isinstance(work, Job):
-            return work.result()
-        return self._lookahead.timed(work, True) if self._lookahead else work.run()
+        if self._lookahead is None:
+            return work.run()
+        if isinstance(work, Deferred):
+            return self._lookahead.timed(work, True)
+        self._lookahead.note_taken(work.done, self._context)
+        return work.result()
 
 
 def _metered(work: Deferred, meter: Meter) -> Deferred:

@@ -28,6 +28,7 @@ from headrace.values.workers import Workers
 
 _ALLOWANCE = 32 << 20
 _MOST_PARTS = 64
+_SECONDS_A_CALL = 10e-6
 # Chunks already keep all threads busy, so ops do not spread out further.
 _ONE_THREAD = Workers(1)
 
@@ -78,7 +79,6 @@ class FunctionCursor(Counting):
         self._plan = stage.function.plan
         self._captured = [context.value(tensor) for tensor in stage.function.captures]
         self._sizer = ChunkSizer(context, self._plan)
-        self._allowance = max(_ALLOWANCE, 8 * context.chunk_bytes)
         self._epoch = mix(context.epoch)
         self._runtime = Runtime(_ONE_THREAD, entropy=stage.key(context))
 
@@ -121,9 +121,8 @@ class FunctionCursor(Counting):
         if results is None:
             return self._split(runtime, chunk, (chunk.count + 1) // 2)
         self._sizer.learn(chunk.count, max(sum([column.nbytes for column in results]), held // 4))
-        self._sizer.learn_time(
-            chunk.count, time.thread_time() - start, time.perf_counter() - started
-        )
+        cpu, wall = time.thread_time() - start, time.perf_counter() - started
+        self._sizer.learn_time(chunk.count, cpu, wall, _SECONDS_A_CALL * len(self._plan.steps))
         note_calls(len(self._plan.steps) + chunk.count * len(self._plan.looped))
         return self._stage.output(chunk, results)
 
@@ -136,7 +135,7 @@ class FunctionCursor(Counting):
         # What elements expand to is not known ahead. Past the allowance comes a MemoryError.
         before = _memory.set_allowance(-1)
         try:
-            _memory.set_allowance(self._allowance)
+            _memory.set_allowance(max(_ALLOWANCE, 8 * self._sizer.budget))
             return self._plan.run_chunk(inputs, chunk.count), _memory.most_held()
         finally:
             _memory.set_allowance(before)

@@ -13,6 +13,7 @@ from headrace.data.engine.stage import Context
 # changing threads, and as much again for so many calls of ops.
 _WORTH_A_THREAD = 120e-6
 _CALLS_AS_COSTLY = 12
+_LEAST_NEEDED = 2
 
 
 class _Calls(threading.local):
@@ -31,11 +32,13 @@ class Lookahead:
     """A job pays for as many threads as it lasts longer than its part in Python.
 
     More would only queue for the GIL. So a function that loops over small elements stays on the
-    thread that asks for them, however many there are.
+    thread that asks for them, however many there are. Nor does a stage go further ahead than
+    it takes to keep its reader from waiting, which saves memory.
     """
 
     def __init__(self) -> None:
         self._seconds = self._in_python = self._size = self._blocked = 0.0
+        self._needed: float = _LEAST_NEEDED
 
     def depth(self, context: Context) -> int:
         """How many jobs to start beyond the one that is waited for."""
@@ -44,7 +47,12 @@ class Lookahead:
             return 0
         paying = seconds / (self._in_python + 1e-9) + 1
         fitting = (context.lookahead + 1) * context.chunk_bytes / (self._size + 1)
-        return min(context.lookahead, math.ceil(min(paying, fitting)))
+        return min(context.lookahead, math.ceil(min(paying, fitting, self._needed)))
+
+    def note_taken(self, was_ready: bool, context: Context) -> None:
+        """Take note of whether a job was done by the time that its results were wanted."""
+        needed = self._needed * 0.98 if was_ready else self._needed * 1.25 + 1
+        self._needed = min(max(needed, _LEAST_NEEDED), context.lookahead + 1)
 
     def timed(self, work: Deferred, alone: bool) -> list[Item]:
         """Do the work, and learn from it. `alone` says that no other job of the stage runs."""

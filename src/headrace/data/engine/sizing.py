@@ -7,9 +7,10 @@ from headrace.data.engine.stage import Context
 
 _FIRST_COUNT = 16
 _GROWTH = 16
-_SECONDS_FOR_EACH_BYTE = 0.02 / (4 << 20)
-_LEAST_SECONDS = 0.02
+_SECONDS = 0.03
 _TIMES_THE_FIXED_COST = 10
+_LARGE_FIXED_SECONDS = 0.001
+_MOST_STRETCH = 4
 # Time spent waiting, as for a server, counts this much less than CPU time.
 _WAITING_DISCOUNT = 25
 
@@ -20,6 +21,8 @@ class _Costs:
     def __init__(self) -> None:
         self.element_bytes = 0.0
         self.most_by_time: float = MOST_ELEMENTS
+        self.stretch = 1.0
+        """How far the byte budget gives way to a large fixed cost."""
         self.is_growing = True
         self.fixed_seconds = 0.0
         self.shortest_seconds = float("inf")
@@ -36,7 +39,7 @@ class ChunkSizer:
     """
 
     def __init__(self, context: Context, owner: object) -> None:
-        self._budget = context.chunk_bytes
+        self._chunk_bytes = context.chunk_bytes
         self._batch_size = context.batch_size
         self._costs = context.remembered(owner, _Costs)
         self._given = 0
@@ -46,12 +49,17 @@ class ChunkSizer:
         """The recent mean size of an element, or 0 before the first."""
         return self._costs.element_bytes
 
+    @property
+    def budget(self) -> int:
+        """The bytes that a chunk aims at."""
+        return int(self._chunk_bytes * self._costs.stretch)
+
     def fitting(self) -> int:
         """The best size for a chunk, batches aside."""
         costs = self._costs
         if not costs.element_bytes:
             return _FIRST_COUNT
-        return max(1, int(min(self._budget / costs.element_bytes, costs.most_by_time)))
+        return max(1, int(min(self.budget / costs.element_bytes, costs.most_by_time)))
 
     def is_settled(self) -> bool:
         """Whether the size comes from chunks about as large, and is no longer a cautious guess."""
@@ -81,24 +89,26 @@ class ChunkSizer:
 
     def note_too_many(self, count: int) -> None:
         """Take note that `count` elements did not fit in memory."""
-        self._costs.element_bytes = max(self._costs.element_bytes, 4 * self._budget / count)
+        self._costs.element_bytes = max(self._costs.element_bytes, 4 * self.budget / count)
         self._costs.is_growing = True
 
-    def learn_time(self, count: int, cpu_seconds: float, wall_seconds: float) -> None:
-        """Take note that `count` elements took so long: a fixed cost, and a cost for each."""
-        costs, seconds = self._costs, max(cpu_seconds, wall_seconds / _WAITING_DISCOUNT)
+    def learn_time(self, count: int, cpu: float, wall: float, least_fixed: float) -> None:
+        """Take note that `count` elements took so many seconds: a fixed cost, and one for each."""
+        costs, seconds = self._costs, max(cpu, wall / _WAITING_DISCOUNT)
         (few, short), (many, long) = sorted([costs.smallest, (count, seconds)])
         costs.smallest = few, short
         costs.shortest_seconds = min(costs.shortest_seconds, seconds)
         if 2 * few <= many <= MOST_ELEMENTS:
             costs.fixed_seconds = max(short - few * (long - short) / (many - few), 0.0)
-        fixed = min(costs.fixed_seconds, costs.shortest_seconds)
-        aim = max(_LEAST_SECONDS, _SECONDS_FOR_EACH_BYTE * self._budget)
-        by_time = count * max(aim, _TIMES_THE_FIXED_COST * fixed) / (seconds - fixed + 1e-9)
+        fixed = min(max(costs.fixed_seconds, least_fixed), costs.shortest_seconds)
+        each = (seconds - fixed) / count + 1e-12
+        worth_it = _TIMES_THE_FIXED_COST * fixed / each
+        if fixed > _LARGE_FIXED_SECONDS:
+            wanted = worth_it * costs.element_bytes / self._chunk_bytes
+            costs.stretch = min(max(wanted, 1), _MOST_STRETCH)
+        by_time = max(_SECONDS / each, worth_it)
         if by_time < count == few:
             by_time = min(by_time, count // 2)  # Only a clearly smaller one shows the fixed cost.
         cautious = max(_GROWTH * count, 0 if costs.is_growing else costs.most_by_time)
         costs.most_by_time = min(by_time, cautious, MOST_ELEMENTS)
-        costs.is_growing = cautious < min(
-            by_time, self._budget / costs.element_bytes, MOST_ELEMENTS
-        )
+        costs.is_growing = cautious < min(by_time, self.budget / costs.element_bytes, MOST_ELEMENTS)
