@@ -8,10 +8,10 @@ max_record_bytes: int = 1 << 30
 """The largest record, line or inflated element. A larger one is a `ResourceExhaustedError`."""
 
 chunk_bytes: int = 4 << 20
-"""About how much one Dataset stage works on at a time. With over 4 threads, up to 4 times this."""
+"""About how much one Dataset stage works on at a time. With over 4 threads, up to 8 times this."""
 
 read_ahead_bytes: int = 96 << 20
-"""The most that one iterator holds of files that it reads ahead. It grows as `chunk_bytes` does."""
+"""The most that one iterator reads ahead in files. With over 4 threads, up to 4 times this."""
 
 threads: int | None = None
 """Threads for each iterator or Session. `None`: `HEADRACE_THREADS`, else the usable cores."""

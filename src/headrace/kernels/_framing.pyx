@@ -22,6 +22,7 @@ cdef enum:
     HEADER = 12
     FOOTER = 4
     MOST_GAPS = 128
+    NEAR = 16384  # A search this short is not worth dropping the GIL for.
 
 cdef uint32_t CRC_START = 0xFFFFFFFFU
 
@@ -99,7 +100,13 @@ def split(const uint8_t[::1] data, uint64_t max_length, bint check_payloads, int
 
 def find_header(const uint8_t[::1] data):
     """Where the first valid header in `data` starts; its size if there is none."""
-    return next_header(has_vector(), &data[0], data.shape[0], 0)
+    cdef bint vector = has_vector()
+    cdef Py_ssize_t size = data.shape[0], near = min(size, NEAR)
+    cdef Py_ssize_t at = next_header(vector, &data[0], near, 0)
+    if at == near < size:
+        with nogil:
+            at = next_header(vector, &data[0], size, near - HEADER)
+    return at
 
 
 def find_end(const uint8_t[::1] data):

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from headrace import errors, limits
-from headrace.records.record_file import MAX_RUN, Block, Position, RecordFile, Run, placed
+from headrace.records.record_file import MAX_RUN, Block, Position, RecordFile, placed
+from headrace.records.runs import Run
 from headrace.records.sources import BrokenStreamError, LocalFile, over_limit
 from headrace.values.strings import Strings
 from headrace.values.workers import Workers

@@ -9,9 +9,11 @@ import numpy as np
 
 from headrace import errors
 from headrace.records import sniff
+from headrace.records.ahead import Framing, RunsAhead
 from headrace.records.files import open_source
 from headrace.records.inflate import inflated
-from headrace.records.sources import Source
+from headrace.records.runs import Run
+from headrace.records.sources import LocalFile, Source
 from headrace.records.streams import Stream
 from headrace.records.window import Window
 from headrace.values.strings import Strings
@@ -20,11 +22,13 @@ from headrace.values.workers import Workers
 ENDED = 1 << 62
 """The offset of a file that an error has ended."""
 
-MAX_RUN = 1 << 16
+MAX_RUN = 1 << 18
 """The most records that are framed in one go."""
 
 _MIN_READ_BYTES = 64 << 10
 _MAX_READ_BYTES = 16 << 20
+_WORTH_A_JOB_BYTES = 256 << 10
+_OVERLAP = 16 << 10
 
 
 class Position(NamedTuple):
@@ -56,15 +60,6 @@ class Block(NamedTuple):
         return placed(kind, path, position, cause, 0)
 
 
-class Run(NamedTuple):
-    """Framed records. `bounds` has the offset of each, and then that of whatever comes next."""
-
-    data: np.ndarray
-    starts: np.ndarray
-    lengths: np.ndarray
-    bounds: np.ndarray
-
-
 def placed(
     kind: type[errors.OpError], path: str, position: Position, cause: str, skipped_bytes: int
 ) -> errors.OpError:
@@ -78,6 +73,8 @@ class RecordFile:
     """An open file of records. One thread at a time may use it."""
 
     _has_checksums = False
+    _range_framing: Framing | None = None
+    """Set where the workers can find records in any range of the bytes."""
 
     def __init__(
         self,
@@ -93,6 +90,7 @@ class RecordFile:
         self._stop = ENDED if stop is None else stop
         self._workers = workers
         self._run: Run | None = None
+        self._ahead: RunsAhead | None = None
         self._taken = 0
         self._opened: Window | None = None
         self._closed = False
@@ -138,7 +136,7 @@ class RecordFile:
             return None
         run = self._run
         if run is None:
-            run = self._frame(min(max(max_bytes, _MIN_READ_BYTES), _MAX_READ_BYTES))
+            run = self._next_run(max_bytes)
             if run is None or run.bounds[0] >= self._stop:
                 return None
             self._run, self._taken = run, 0
@@ -178,9 +176,30 @@ class RecordFile:
             offset = self._offset + len(window.at(self._offset))
             window.source.read_ahead(self._workers, offset, budget_bytes)
 
+    def frame_ahead(self, size: int, record_bytes: int, count: int) -> int | None:
+        """Have the workers read up to `count` ranges of `size` bytes, and say how many they have.
+
+        None if the file is not of a kind for that, or is too short to gain by it.
+        """
+        if self._ahead is None:
+            stored, workers = self._stored, self._workers
+            if not (self._range_framing and workers and isinstance(stored, LocalFile)):
+                return None
+            if stored.size < _WORTH_A_JOB_BYTES or self._window.source is not stored:
+                return None
+            self._ahead = RunsAhead(stored.twin(), self._range_framing, workers)
+        offset = self._run.bounds.item(-1) if self._run else self._offset
+        return self._ahead.extend(offset, self._stop, size, 2 * record_bytes + _OVERLAP, count)
+
+    def held_bytes(self) -> int:
+        """The memory of what has been read ahead."""
+        ahead, window = self._ahead, self._opened
+        return (ahead.held_bytes() if ahead else 0) + (window.source.held_bytes() if window else 0)
+
     def close(self) -> None:
         """Let go of the file. Blocks that were read stay valid."""
         opened, self._opened, self._run, self._closed = self._opened, None, None, True
+        self._ahead = None
         (opened.source if opened else self._stored).close()
 
     def __enter__(self) -> Self:
@@ -192,6 +211,19 @@ class RecordFile:
     def __del__(self) -> None:
         if hasattr(self, "_stored"):
             self.close()
+
+    def _next_run(self, want: int) -> Run | None:
+        if self._ahead is not None:
+            if self._offset == 0:
+                self._pass_start(sniff.HEAD_BYTES)
+            if run := self._ahead.run_at(self._offset):
+                return run
+            if (gap := self._ahead.gap_at(self._offset)) is not None:
+                want = min(want, gap)
+        return self._frame(min(max(want, _MIN_READ_BYTES), _MAX_READ_BYTES))
+
+    def _pass_start(self, want: int) -> None:
+        """Check and move past whatever comes before the first record."""
 
     def _frame(self, want: int) -> Run | None:
         """One or more records from the position on, reading about `want` bytes if need be."""

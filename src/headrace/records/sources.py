@@ -69,6 +69,10 @@ class Source:
     def read_ahead(self, workers: Workers, offset: int, budget: int) -> None:
         """Keep up to `budget` bytes from `offset` on ready, if the source is slow."""
 
+    def held_bytes(self) -> int:
+        """The memory of what it has read ahead."""
+        return 0
+
     def close(self) -> None:
         """Let go of the file."""
 

@@ -83,6 +83,9 @@ class Stream(Source):
             self._workers, self._budget = workers, budget
             self._keep_ahead()
 
+    def held_bytes(self) -> int:
+        return sum(len(piece) for _, piece in list(self._ready))
+
     def close(self) -> None:
         self._workers = self._pieces = self._failure = None
         self._start = _closed

@@ -13,8 +13,10 @@ import numpy as np
 from headrace import errors, limits
 from headrace.kernels import _lines
 from headrace.records import sniff
+from headrace.records.ahead import Framing
 from headrace.records.inflate import chunks_of
-from headrace.records.record_file import MAX_RUN, Position, RecordFile, Run
+from headrace.records.record_file import MAX_RUN, Position, RecordFile
+from headrace.records.runs import Run
 from headrace.records.sources import BrokenStreamError, Source, over_limit
 from headrace.records.streams import Pieces, Stream
 from headrace.values.workers import Workers
@@ -47,6 +49,8 @@ class TextFile(RecordFile):
     ) -> None:
         super().__init__(path, layout.compression, start, stop, workers)
         self._layout = layout
+        if type(self) is TextFile:  # In a format built on lines, a record may have several.
+            self._range_framing = Framing(_first_start, _lines_in)
 
     def _guess_compression(self) -> str:
         # Asking a pipe for more than one byte could wait on a short first line.
@@ -105,13 +109,7 @@ class TextFile(RecordFile):
         warnings.warn(message, errors.DataLossWarning, stacklevel=1)
 
     def _whole_lines(self, data: np.ndarray) -> Run | None:
-        bounds = np.empty(min(len(data), MAX_RUN) + 1, np.int64)
-        lengths = np.empty(len(bounds) - 1, np.int64)
-        count = _lines.split(data, limits.max_record_bytes, bounds[1:], lengths)
-        if not count:
-            return None
-        bounds[0] = 0
-        return Run(data, bounds[:count], lengths[:count], bounds[: count + 1] + self._offset)
+        return _lines_in(data, self._offset)
 
     def _last_line(self, data: np.ndarray) -> Run | None:
         """What comes after the last LF."""
@@ -139,6 +137,21 @@ class TextFile(RecordFile):
     def _too_long(self, end: int) -> errors.OpError:
         cause = over_limit(f"a line of {end - self._offset} bytes")
         return self._skip(errors.ResourceExhaustedError, cause, end)
+
+
+def _lines_in(data: np.ndarray, offset: int) -> Run | None:
+    bounds = np.empty(min(len(data), MAX_RUN) + 1, np.int64)
+    lengths = np.empty(len(bounds) - 1, np.int64)
+    count = _lines.split(data, limits.max_record_bytes, bounds[1:], lengths)
+    if not count:
+        return None
+    bounds[0] = 0
+    return Run(data, bounds[:count], lengths[:count], bounds[: count + 1] + offset)
+
+
+def _first_start(data: np.ndarray) -> int:
+    end, length = np.empty(1, np.int64), np.empty(1, np.int64)
+    return int(end[0]) if _lines.split(data, len(data), end, length) else len(data)
 
 
 def _as_utf8(source: Source, encoding: str) -> Pieces:

@@ -7,7 +7,8 @@ import numpy as np
 from headrace import errors, limits
 from headrace.kernels import _framing
 from headrace.records import sniff
-from headrace.records.record_file import MAX_RUN, RecordFile, Run
+from headrace.records.ahead import Framing
+from headrace.records.record_file import MAX_RUN, RecordFile
 from headrace.records.resync import (
     FRAMING_BYTES,
     HEADER_BYTES,
@@ -15,6 +16,7 @@ from headrace.records.resync import (
     mended_length,
     next_record,
 )
+from headrace.records.runs import Run
 from headrace.records.sources import Source, over_limit
 
 
@@ -23,6 +25,19 @@ def record_bounds(data: np.ndarray, max_length: int, check_payloads: bool) -> np
     bounds = np.empty(min(len(data) // FRAMING_BYTES, MAX_RUN) + 1, np.int64)
     bounds[0] = 0
     return bounds[: _framing.split(data, max_length, check_payloads, bounds[1:]) + 1]
+
+
+def _whole_records(data: np.ndarray, offset: int) -> Run | None:
+    bounds = record_bounds(data, limits.max_record_bytes, check_payloads=True)
+    if len(bounds) == 1:
+        return None
+    lengths = bounds[1:] - bounds[:-1]
+    lengths -= FRAMING_BYTES
+    return Run(data, bounds[:-1] + HEADER_BYTES, lengths, bounds + offset)
+
+
+def _first_start(data: np.ndarray) -> int:
+    return 1 + _framing.find_header(data[1:])
 
 
 def guess_compression(source: Source) -> str:
@@ -37,6 +52,7 @@ class TFRecordFile(RecordFile):
     """An open TFRecord file."""
 
     _has_checksums = True
+    _range_framing = Framing(_first_start, _whole_records)
 
     def _guess_compression(self) -> str:
         return guess_compression(self._stored)
@@ -52,16 +68,13 @@ class TFRecordFile(RecordFile):
         data = window.load(offset, size, max(want - want % size, min(size, want)) + HEADER_BYTES)
         if len(data) < size:
             raise self._cut_in_record(len(data), size)
-        bounds = record_bounds(data, limits.max_record_bytes, check_payloads=True)
-        if len(bounds) == 1:
+        run = _whole_records(data, offset)
+        if run is None:
             cause = "the record's data does not match its checksum"
             if not window.source.live:
                 size = end_of_damaged(window.load(offset, size + HEADER_BYTES, want), size)
             raise self._skip(errors.DataLossError, cause, offset + size)
-        starts = bounds[:-1] + HEADER_BYTES
-        lengths = bounds[1:] - bounds[:-1]
-        lengths -= FRAMING_BYTES
-        return Run(data, starts, lengths, bounds + offset)
+        return run
 
     def _checked_length(self, data: np.ndarray) -> int:
         """The length that the header states, if it is one to take memory for."""

@@ -182,7 +182,7 @@ class Workers:
 
     def _wake(self) -> bool:
         try:
-            self._idle.pop().put(None)
+            self._idle.popleft().put(None)
         except IndexError:
             return False
         return True

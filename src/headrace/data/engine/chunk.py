@@ -13,7 +13,7 @@ from headrace.values import arrays, columns
 from headrace.values.arrays import Value
 from headrace.values.columns import Column
 
-MOST_ELEMENTS = 1 << 16
+MOST_ELEMENTS = 1 << 18
 """The most elements that a stage asks for at once."""
 
 

@@ -11,8 +11,8 @@ from headrace.data.engine.stage import Context
 
 # What a job spends in Python, where only one thread runs at a time: this much in the engine and in
 # changing threads, and as much again for so many calls of ops.
-_WORTH_A_THREAD = 120e-6
-_CALLS_AS_COSTLY = 12
+_WORTH_A_THREAD = 200e-6
+_CALLS_AS_COSTLY = 20
 _LEAST_NEEDED = 2
 
 

@@ -20,6 +20,7 @@ class _Costs:
 
     def __init__(self) -> None:
         self.element_bytes = 0.0
+        self.total_bytes = 0
         self.most_by_time: float = MOST_ELEMENTS
         self.stretch = 1.0
         """How far the byte budget gives way to a large fixed cost."""
@@ -48,6 +49,11 @@ class ChunkSizer:
     def element_bytes(self) -> float:
         """The recent mean size of an element, or 0 before the first."""
         return self._costs.element_bytes
+
+    @property
+    def total_bytes(self) -> int:
+        """The size of all chunks so far."""
+        return self._costs.total_bytes
 
     @property
     def budget(self) -> int:
@@ -85,6 +91,7 @@ class ChunkSizer:
     def learn(self, count: int, size: int) -> None:
         """Take note that `count` elements needed `size` bytes. Growth is believed at once."""
         each = max(size / count, 1.0)
+        self._costs.total_bytes += size
         self._costs.element_bytes = max(each, (self._costs.element_bytes + 3 * each) / 4)
 
     def note_too_many(self, count: int) -> None:

@@ -30,7 +30,8 @@ INFINITE = -1
 UNKNOWN = -2
 
 _THREADS_FOR_EACH_BUDGET = 4
-_MOST_BUDGETS = 4
+_MOST_CHUNK_BUDGETS = 8
+_MOST_READ_AHEAD_BUDGETS = 4
 
 State: TypeAlias = Any
 """Plain data, as JSON holds it, from which a cursor can go on. None stands for the start."""
@@ -68,12 +69,12 @@ class Context(NamedTuple):
         Each chunk costs some Python, which only one thread can run at a time. So the budgets of
         `limits` grow with the threads.
         """
-        growth = min(max(workers.count / _THREADS_FOR_EACH_BUDGET, 1), _MOST_BUDGETS)
+        growth = max(workers.count / _THREADS_FOR_EACH_BUDGET, 1)
         return cls(
             workers,
-            chunk_bytes=int(growth * limits.chunk_bytes),
+            chunk_bytes=int(min(growth, _MOST_CHUNK_BUDGETS) * limits.chunk_bytes),
             lookahead=workers.count + min(workers.count - 1, 2),
-            read_ahead_bytes=int(growth * limits.read_ahead_bytes),
+            read_ahead_bytes=int(min(growth, _MOST_READ_AHEAD_BUDGETS) * limits.read_ahead_bytes),
             epoch=mix(epoch),
             branch=0,
             seeds={},

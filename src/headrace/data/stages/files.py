@@ -2,14 +2,15 @@
 
 import os
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 from headrace import errors, records
 from headrace.data.engine import origins
-from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item
+from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Deferred, Failure, Item
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.sizing import ChunkSizer
 from headrace.data.engine.stage import Context, Cursor, Stage, State
@@ -23,6 +24,7 @@ from headrace.values.columns import Stacked
 RECORD = TensorSpec([], dtypes.string)
 
 _MOST_FILES_AHEAD = 7
+_LEAST_RECORDS_IN_A_RANGE = 4
 
 
 class Files(Stage):
@@ -67,7 +69,7 @@ class _Opened(NamedTuple):
 
 
 class _Cursor(Passing):
-    """Starts on the next files early where they are slow, so that several are read at once."""
+    """Starts on the next files early where that pays, so that several are read at once."""
 
     def __init__(self, stage: Files, context: Context, state: State) -> None:
         self._format = stage.format(context.value)
@@ -119,7 +121,10 @@ class _Cursor(Passing):
         if later := file.read_later(count, size):
             item = Deferred(partial(_read_now, later, self._id))
         else:
-            file.top_up(count, size)
+            if self._frame_ahead(limit):
+                count, size = limit, 2 * self._context.chunk_bytes
+            else:
+                file.top_up(count, size)
             block = file.read(count, size)
             item = block and _chunk_of(block, self._id)
         if item:
@@ -132,15 +137,47 @@ class _Cursor(Passing):
         if context.workers.count == 1 or not current.slow:
             return
         current.read_ahead(min(context.chunk_bytes, context.read_ahead_bytes))
+        for early in self._next_files():
+            # An error here comes again, in its place, when the file is read.
+            with suppress(errors.OpError):
+                early.read_ahead(context.read_ahead_bytes // (2 * self._files_ahead))
+
+    def _frame_ahead(self, limit: int) -> bool:
+        """Keep the workers reading plain local files, and say whether they read the present one."""
+        context, sizer, current = self._context, self._sizer, self._open[0].file
+        if context.workers.waiter_works or not isinstance(current, records.RecordFile):
+            return False
+        # A range is to make one chunk, though its records be shorter than the last ones.
+        record_bytes = int(sizer.element_bytes)
+        size = min(record_bytes * limit * 7 // 8, context.chunk_bytes)
+        size = max(size, min(record_bytes * MOST_ELEMENTS // 2, context.chunk_bytes // 4))
+        if size <= _LEAST_RECORDS_IN_A_RANGE * record_bytes:
+            return False
+        # A pass that ends early must not have read much more than it has used.
+        size = min(size, max(sizer.total_bytes, context.chunk_bytes // 8))
+        room = min(context.read_ahead_bytes, 4 * sizer.total_bytes) // size
+        room = max(min(room, context.lookahead // 3 + 1), 1)
+        for file in chain([current], self._next_files()):
+            try:
+                taken = file.frame_ahead(size, record_bytes, room)
+            except errors.OpError:
+                taken = None
+            if taken is None:
+                return file is not current
+            if (room := room - taken) <= 0:
+                break
+        return True
+
+    def _next_files(self) -> Iterator[records.RecordFile]:
+        """Opens the files after the present one. One that fails is tried again in its turn."""
         for at in range(1, self._files_ahead + 1):
             if at == len(self._open) and not self._take_name():
                 return
-            was_open, early = self._open[at], self._opened(self._open[at])
-            if early is not was_open and isinstance(early.file, records.RecordFile):
-                self._open[at] = early
-                # An error here comes again, in its place, when the file is read.
-                with suppress(errors.OpError):
-                    early.file.read_ahead(context.read_ahead_bytes // (2 * self._files_ahead))
+            early = self._opened(self._open[at])
+            if not isinstance(early.file, records.RecordFile):
+                return
+            self._open[at] = early
+            yield early.file
 
     def _take_name(self) -> bool:
         source, name = self.input.position(), self.input.take(1)
@@ -166,6 +203,10 @@ class _Cursor(Passing):
         if file.is_pipe:
             self._context.unrepeatable.add(f"{path} is a pipe")
         return _Opened(file, source)
+
+    def held_bytes(self) -> int:
+        files = [file for file, _ in list(self._open) if isinstance(file, records.RecordFile)]
+        return sum(file.held_bytes() for file in files)
 
     def state(self) -> State:
         file, source = self._open[0] if self._open else (None, self.input.position())
