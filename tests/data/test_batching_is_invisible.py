@@ -161,5 +161,5 @@ def run_with(paths, seed, chunk_size, threads):
 def test_chunk_size_and_threads_change_nothing(tmp_path, seed):
     paths = write_files(tmp_path, random.Random(seed))
     expected = run_with(paths, seed, chunk_size=1, threads=1)
-    for chunk_size, threads in [(1, 3), (3, 1), (3, 3), (None, 1), (None, 3)]:
+    for chunk_size, threads in [(1, 3), (3, 1), (3, 32), (None, 1), (None, 32)]:
         assert run_with(paths, seed, chunk_size, threads) == expected, (chunk_size, threads)

@@ -40,7 +40,7 @@ def interrupted(iterator, moment):
 
 # Python drops an interruption that falls in a finalizer, and pytest warns of that.
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
-@pytest.mark.parametrize(("threads", "step"), [(1, 3), (3, 17)])
+@pytest.mark.parametrize(("threads", "step"), [(1, 3), (3, 17), (32, 19)])
 def test_ctrl_c_at_any_moment(tmp_path, monkeypatch, threads, step):
     monkeypatch.setattr(tf.limits, "threads", threads)
     monkeypatch.setattr("headrace.data.engine.lookahead._WORTH_A_THREAD", 0)
