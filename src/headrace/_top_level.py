@@ -68,6 +68,10 @@ from headrace.math import (
 )
 from headrace.math.arithmetic import clip_by_value as clip_by_value, realdiv as realdiv
 from headrace.math.complex_numbers import complex as complex
+from headrace.math.histogram import (
+    histogram_fixed_width as histogram_fixed_width,
+    histogram_fixed_width_bins as histogram_fixed_width_bins,
+)
 from headrace.ragged.spec import RaggedTensorSpec as RaggedTensorSpec
 from headrace.ragged.tensor import RaggedTensor as RaggedTensor
 from headrace.sparse.tensor import (

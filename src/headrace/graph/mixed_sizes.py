@@ -43,7 +43,17 @@ class HasLazyRule(Op, abstract=True):
         return False
 
 
-class PerArray(HasLazyRule, abstract=True):
+class ByLazyRule(HasLazyRule, abstract=True):
+    """Has one output, and its lazy rule is also its kernel, on a chunk of one element."""
+
+    def compute(self, *values: Value) -> Value:
+        return self.batch(*[Stacked(value[None]) for value in values]).at(0)
+
+    def batch(self, *columns: Column) -> Any:
+        return self.batch_lazily(*columns)
+
+
+class PerArray(ByLazyRule, abstract=True):
     """Makes a new array of each array in its first input, by one compiled call for the chunk.
 
     A subclass writes `fill`, which is its kernel and its rule. The other inputs are settings,
@@ -70,12 +80,6 @@ class PerArray(HasLazyRule, abstract=True):
     def fill(self, sources: Any, out: Any, *settings: Any) -> None:
         """Write to the `Views` in `out` from those in `sources`. A setting has a row for each."""
         raise NotImplementedError
-
-    def compute(self, *values: Value) -> Value:
-        return self.batch(*[Stacked(value[None]) for value in values]).at(0)
-
-    def batch(self, *columns: Column) -> Any:
-        return self.batch_lazily(*columns)
 
     def batch_lazily(self, first: Column, *others: Column) -> Column | None:
         source = lazy.as_lazy(first)

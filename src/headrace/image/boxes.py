@@ -91,3 +91,36 @@ def non_max_suppression_with_scores(
     return ops.NonMaxSuppressionV5.apply(
         boxes, scores, max_output_size, iou_threshold, score_threshold, soft_nms_sigma, name=name
     )[:2]
+
+
+def crop_and_resize(
+    image: TensorLike,
+    boxes: TensorLike,
+    box_indices: TensorLike,
+    crop_size: TensorLike,
+    method: str = "bilinear",
+    extrapolation_value: float = 0.0,
+    name: str | None = None,
+) -> Tensor:
+    """Each box, taken from the image of the batch that its index names, as float32 of `crop_size`.
+
+    A box's corners are centres of pixels. Past the image's edges lies `extrapolation_value`.
+    """
+    return ops.CropAndResize.apply(
+        image,
+        boxes,
+        box_indices,
+        crop_size,
+        method=method,
+        extrapolation_value=extrapolation_value,
+        name=name,
+    )
+
+
+def draw_bounding_boxes(
+    images: TensorLike, boxes: TensorLike, colors: TensorLike | None, name: str | None = None
+) -> Tensor:
+    """A batch of float images with the outlines of their boxes, in the rows of `colors` in turn."""
+    if colors is None:
+        return ops.DrawBoundingBoxes.apply(images, boxes, name=name)
+    return ops.DrawBoundingBoxesV2.apply(images, boxes, colors, name=name)

@@ -1,14 +1,16 @@
-"""Changing the samples of images: their dtype, channels, brightness and contrast."""
+"""Changing the samples of images: their dtype, channels, brightness, contrast and colour."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any
 
-from headrace import arrays, ops, random
+from headrace import arrays, ops
 from headrace.arrays import cast, saturate_cast
-from headrace.graph.conversion import to_tensor
+from headrace.graph.conversion import convert_to_tensor, to_tensor
+from headrace.graph.graph import executing_eagerly
 from headrace.graph.tensor import Tensor
+from headrace.image.sizes import require, with_pixels
 from headrace.math.reductions import reduce
 from headrace.typing import DTypeLike, TensorLike
 from headrace.values.dtypes import REALS, as_dtype, float16, float32
@@ -40,15 +42,15 @@ def convert_image_dtype(
 
 def per_image_standardization(image: TensorLike) -> Tensor:
     """Each image as float32 of mean 0 and variance 1. An image of one colour becomes zeros."""
-    image = cast(image, float32)
-    image.shape.with_rank_at_least(3)
+    image = cast(with_pixels(image), float32)
     centred = image - reduce(ops.Mean, image, _IMAGE_AXES, keepdims=True)
     spread = ops.Sqrt.apply(reduce(ops.Mean, centred * centred, _IMAGE_AXES, keepdims=True))
     count = cast(reduce(ops.Prod, arrays.shape(image)[-3:]), float32)
     return centred / ops.Maximum.apply(spread, ops.Rsqrt.apply(count))
 
 
-def _with_channels(images: Any, channels: int) -> Tensor:
+def with_channels(images: Any, channels: int) -> Tensor:
+    """The images, after a check of their last axis."""
     images = to_tensor(images)
     if images.shape.rank == 0 or images.shape[-1] not in (None, channels):
         raise ValueError(
@@ -63,7 +65,7 @@ def _with_channels(images: Any, channels: int) -> Tensor:
 
 def rgb_to_grayscale(images: TensorLike, name: str | None = None) -> Tensor:
     """The brightness of RGB images, in one channel of the same dtype."""
-    images = _with_channels(images, 3)
+    images = with_channels(images, 3)
     samples = convert_image_dtype(images, float32)
     red, green, blue = (samples[..., channel] for channel in range(3))
     grey = arrays.expand_dims(red * 0.2989 + green * 0.587 + blue * 0.114, -1)
@@ -72,7 +74,7 @@ def rgb_to_grayscale(images: TensorLike, name: str | None = None) -> Tensor:
 
 def grayscale_to_rgb(images: TensorLike, name: str | None = None) -> Tensor:
     """Images of one channel, with three copies of it."""
-    grey = _with_channels(images, 1)[..., 0]
+    grey = with_channels(images, 1)[..., 0]
     return ops.Pack.apply([grey] * 3, axis=-1, name=name)
 
 
@@ -93,17 +95,25 @@ def adjust_contrast(images: TensorLike, contrast_factor: TensorLike) -> Tensor:
     return _adjusted(images, lambda samples: ops.AdjustContrastv2.apply(samples, contrast_factor))
 
 
-def random_brightness(image: TensorLike, max_delta: float, seed: int | None = None) -> Tensor:
-    """`adjust_brightness` by a random amount between `-max_delta` and `max_delta`."""
-    if max_delta < 0:
-        raise ValueError(f"max_delta must not be negative, but is {max_delta}")
-    return adjust_brightness(image, random.uniform([], -max_delta, max_delta, seed=seed))
+def adjust_gamma(image: TensorLike, gamma: TensorLike = 1, gain: TensorLike = 1) -> Tensor:
+    """`gain * sample ** gamma`, on a scale where 1 is white."""
+    exponent: Any = gamma
+    require(exponent >= 0, "gamma must not be negative")
+    return _adjusted(image, lambda samples: samples**gamma * gain)
 
 
-def random_contrast(
-    image: TensorLike, lower: float, upper: float, seed: int | None = None
+def adjust_hue(image: TensorLike, delta: TensorLike, name: str | None = None) -> Tensor:
+    """The RGB image with its hues turned by `delta`, from -1 to 1, of which 1 is a whole turn."""
+    turn = convert_to_tensor(delta, float32)
+    if executing_eagerly() and (abs(turn.numpy()) > 1).any():
+        raise ValueError(f"delta must be from -1 to 1, but is {turn.numpy()}")
+    return _adjusted(image, lambda samples: ops.AdjustHue.apply(samples, turn, name=name))
+
+
+def adjust_saturation(
+    image: TensorLike, saturation_factor: TensorLike, name: str | None = None
 ) -> Tensor:
-    """`adjust_contrast` by a random factor between `lower` and `upper`."""
-    if not 0 <= lower < upper:
-        raise ValueError(f"need 0 <= lower < upper, but got {lower} and {upper}")
-    return adjust_contrast(image, random.uniform([], lower, upper, seed=seed))
+    """The RGB image with each pixel's saturation scaled by the factor, up to full."""
+    return _adjusted(
+        image, lambda samples: ops.AdjustSaturation.apply(samples, saturation_factor, name=name)
+    )

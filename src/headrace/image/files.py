@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from headrace import ops
+from headrace.graph.conversion import to_tensor
 from headrace.graph.tensor import Tensor
 from headrace.image.colour import convert_image_dtype
 from headrace.ops.images.jpeg import Jpeg
@@ -158,3 +159,14 @@ def encode_jpeg(
 def encode_png(image: TensorLike, compression: int = -1, name: str | None = None) -> Tensor:
     """Each image of uint8 or uint16 as a PNG file. `compression` is zlib's level."""
     return ops.EncodePng.apply(image, compression=compression, name=name)
+
+
+def adjust_jpeg_quality(
+    image: TensorLike, jpeg_quality: TensorLike, dct_method: str = "", name: str | None = None
+) -> Tensor:
+    """A grey or RGB image as it comes back from a JPEG file of this quality, from 0 to 100."""
+    image = to_tensor(image)
+    samples = convert_image_dtype(image, dtypes.uint8, saturate=True)
+    file = ops.EncodeJpegVariableQuality.apply(samples, jpeg_quality)
+    decoded = decode_jpeg(file, image.shape[-1] or 0, dct_method=dct_method, name=name)
+    return convert_image_dtype(decoded, image.dtype, saturate=True)

@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from headrace import arrays, ops, random
+from headrace import arrays, ops
 from headrace.control import cond
 from headrace.graph import static
-from headrace.graph.conversion import convert_to_tensor, to_tensor
 from headrace.graph.tensor import Tensor
-from headrace.image.sizes import as_images, as_sizes, at_least_zero, require, sides_of
-from headrace.math.reductions import reduce
+from headrace.image.sizes import as_images, as_sizes, at_least_zero, require, sides_of, with_pixels
 from headrace.typing import TensorLike
 from headrace.values import dtypes
 
-_ROWS, _COLUMNS = -3, -2
+ROWS, COLUMNS = -3, -2
 
 
 def _on_sides(image: Tensor, values: Sequence[Any], elsewhere: Any) -> list[Any]:
@@ -104,50 +102,14 @@ def _margin(side: Any, fraction: Any) -> Any:
     return arrays.cast((side - side * fraction) / 2, dtypes.int32)
 
 
-def random_crop(
-    value: TensorLike, size: TensorLike, seed: int | None = None, name: str | None = None
-) -> Tensor:
-    """A box of `size`, which has a number for each axis, from a random place in `value`."""
-    value, size = to_tensor(value), convert_to_tensor(size, dtypes.int32)
-    room = arrays.shape(value) - size
-    ops.Assert.apply(reduce(ops.All, room >= 0), ["the crop", size, "is larger than the tensor"])
-    draws = random.uniform(arrays.shape(room), 0, dtypes.int32.max, dtypes.int32, seed)
-    box = arrays.slice(value, draws % (room + 1), size, name)
-    box.set_shape(static.shape_in(size))
-    return box
-
-
-def _flipped(image: Any, axis: int) -> Tensor:
-    image = to_tensor(image)
-    image.shape.with_rank_at_least(3)
-    return ops.FlipImages.apply(image, True, axis)
-
-
 def flip_left_right(image: TensorLike) -> Tensor:
     """The image with its columns in reverse order."""
-    return _flipped(image, _COLUMNS)
+    return ops.FlipImages.apply(with_pixels(image), True, COLUMNS)
 
 
 def flip_up_down(image: TensorLike) -> Tensor:
     """The image with its rows in reverse order."""
-    return _flipped(image, _ROWS)
-
-
-def _flipped_by_chance(image: Any, axis: int, seed: int | None) -> Tensor:
-    image = to_tensor(image)
-    single = image.shape.with_rank_at_least(3).rank == 3
-    chosen = random.uniform([] if single else arrays.shape(image)[:-3], seed=seed) < 0.5
-    return ops.FlipImages.apply(image, chosen, axis)
-
-
-def random_flip_left_right(image: TensorLike, seed: int | None = None) -> Tensor:
-    """Each image, with its columns reversed half of the time."""
-    return _flipped_by_chance(image, _COLUMNS, seed)
-
-
-def random_flip_up_down(image: TensorLike, seed: int | None = None) -> Tensor:
-    """Each image, with its rows reversed half of the time."""
-    return _flipped_by_chance(image, _ROWS, seed)
+    return ops.FlipImages.apply(with_pixels(image), True, ROWS)
 
 
 def transpose(image: TensorLike, name: str | None = None) -> Tensor:
@@ -160,8 +122,23 @@ def rot90(image: TensorLike, k: TensorLike = 1, name: str | None = None) -> Tens
     """The image after `k` quarter turns counterclockwise."""
     image, turns = as_images(image), arrays.cast(k, dtypes.int32) % 4
     turns.shape.assert_has_rank(0)
-    image = ops.FlipImages.apply(image, (turns > 0) & (turns < 3), _COLUMNS)
-    image = ops.FlipImages.apply(image, turns >= 2, _ROWS, name=name)
+    image = ops.FlipImages.apply(image, (turns > 0) & (turns < 3), COLUMNS)
+    image = ops.FlipImages.apply(image, turns >= 2, ROWS, name=name)
     if turns.known is not None:
         return transpose(image) if turns.known % 2 else image
     return cond(turns % 2 > 0, lambda: transpose(image), lambda: image)
+
+
+def extract_patches(
+    images: TensorLike,
+    sizes: Sequence[int],
+    strides: Sequence[int],
+    rates: Sequence[int],
+    padding: str,
+    name: str | None = None,
+) -> Tensor:
+    """The pixels in each place of a window over a batch, row by row, as one pixel's channels.
+
+    `sizes`, `strides` and `rates` (the steps within a window) are each `[1, rows, columns, 1]`.
+    """
+    return ops.ExtractImagePatches.apply(images, sizes, strides, rates, padding, name=name)

@@ -10,6 +10,14 @@ from headrace.graph.tensor import Tensor
 from headrace.values import dtypes
 
 
+def with_pixels(image: Any) -> Tensor:
+    """An image or any batch of them. One that is known to be empty is refused."""
+    image = to_tensor(image)
+    if image.shape.with_rank_at_least(3).rank and 0 in image.shape.as_list()[-3:]:
+        raise ValueError(f"an image must not be empty, but the shape is {image.shape}")
+    return image
+
+
 def as_images(image: Any) -> Tensor:
     """One image or a batch of them, with a static rank. A tensor without one is one image."""
     image = to_tensor(image)
@@ -17,7 +25,7 @@ def as_images(image: Any) -> Tensor:
         return arrays.ensure_shape(image, [None] * 3)
     if image.shape.rank not in (3, 4):
         raise ValueError(f"an image has 3 axes and a batch has 4, but the shape is {image.shape}")
-    return image
+    return with_pixels(image)
 
 
 def sides_of(image: Tensor) -> list[Any]:

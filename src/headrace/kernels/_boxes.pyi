@@ -1,5 +1,7 @@
 from numpy import ndarray
 
+from headrace.kernels._views import Views
+
 def sample(
     states: ndarray,
     sides: ndarray,
@@ -13,3 +15,4 @@ def sample(
 def suppress(
     boxes: ndarray, scores: ndarray, splits: ndarray, most: ndarray, settings: ndarray
 ) -> tuple[ndarray, ndarray]: ...
+def outline(images: Views, boxes: ndarray, splits: ndarray, colours: ndarray) -> None: ...

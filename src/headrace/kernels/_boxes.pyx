@@ -1,13 +1,15 @@
-"""Draws random boxes, and thins out boxes that overlap. A box is (top, left, bottom, right).
+"""Samples, thins out and outlines boxes, each of which is (top, left, bottom, right).
 
 The boxes of element i are the rows from `splits[i]` up to `splits[i + 1]`.
 """
 
 from libc.math cimport expf, rintf, sqrtf
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memcpy
 
 import numpy as np
 
+from ._views cimport Views
 from .philox cimport check_states, hr_philox, hr_philox_float, hr_philox_start, hr_philox_word
 
 cdef struct Box:
@@ -35,7 +37,7 @@ cdef int check_runs(
 
 cdef inline int64_t whole(double number) noexcept nogil:
     """Cut to an integer so small that products of two cannot overflow."""
-    return <int64_t>number if number < 2147483648.0 else 2147483648
+    return <int64_t>max(number, -2147483648.0) if number < 2147483648.0 else 2147483648
 
 
 cdef inline int64_t width_at(int64_t height, float aspect) noexcept nogil:
@@ -203,3 +205,32 @@ cdef int64_t keep_best(
             heap[0] = heap[size]
         sink(heap, size, 0)
     return kept
+
+
+def outline(
+    Views images not None, const float[:, ::1] boxes, const int64_t[::1] splits,
+    const uint8_t[:, ::1] colours,
+):
+    """Draw each image's boxes on it. A row of `colours` starts with the bytes of a box's pixels."""
+    images.require(images.dtype, images.count, 3, 3)
+    images.require_writable()
+    check_runs(boxes, splits, images.count)
+    deepest = images.shapes[:, 2].max(initial=0)
+    if colours.shape[0] != boxes.shape[0] or colours.shape[1] < deepest * images.itemsize:
+        raise ValueError("each box needs a colour with as many channels as its image")
+    cdef int64_t i, at, x, y, height, width, size
+    cdef Box box
+    with nogil:
+        for i in range(images.count):
+            height, width = images.shape(i)[0], images.shape(i)[1]
+            size = images.shape(i)[2] * images.itemsize
+            for at in range(splits[i], splits[i + 1]):
+                box = in_pixels(&boxes[at, 0], height - 1, width - 1)
+                for y in range(max(box.top, 0), min(box.bottom + 1, height)):
+                    x = max(box.left, 0)
+                    while x <= min(box.right, width - 1):
+                        if y == box.top or y == box.bottom or x == box.left or x == box.right:
+                            memcpy(images.data[i] + (y * width + x) * size, &colours[at, 0], size)
+                            x += 1
+                        else:
+                            x = box.right

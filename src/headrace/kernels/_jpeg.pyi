@@ -1,6 +1,6 @@
-from collections.abc import Sequence
-
 from numpy import ndarray
+
+from headrace.kernels._views import Views
 
 def bind(path: bytes) -> None: ...
 def headers(data: ndarray, starts: ndarray, lengths: ndarray) -> ndarray: ...
@@ -9,7 +9,7 @@ def decode(
     starts: ndarray,
     lengths: ndarray,
     corners: ndarray,
-    images: Sequence[ndarray],
+    images: Views,
     options: dict[str, float],
 ) -> None: ...
-def encode(images: Sequence[ndarray], qualities: ndarray) -> tuple[ndarray, ndarray]: ...
+def encode(images: Views, qualities: ndarray) -> tuple[ndarray, ndarray]: ...

@@ -9,6 +9,7 @@ from libc.string cimport memset
 
 import numpy as np
 
+from ._views cimport Views
 from .spans cimport check_spans
 
 cdef extern from "jpeg.h" nogil:
@@ -71,58 +72,51 @@ def headers(const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::
     return found
 
 
+cdef check_images(Views images, Py_ssize_t count):
+    images.require(np.uint8, count, 3, 3)
+    cdef Py_ssize_t i
+    for i in range(count):
+        if images.shape(i)[2] != 1 and images.shape(i)[2] != 3:
+            raise ValueError("an image must have 1 or 3 channels", i)
+
+
 def decode(
     const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] lengths,
-    const int64_t[:, ::1] corners, images, hr_jpeg_options options,
+    const int64_t[:, ::1] corners, Views images not None, hr_jpeg_options options,
 ):
     """Fill each image with the part of its file that starts at the (top, left) of its corner."""
     check_bound()
     check_spans(data.shape[0], starts, lengths)
-    cdef Py_ssize_t i, done = 0, count = starts.shape[0]
-    if len(images) != count or corners.shape[0] != count or corners.shape[1] != 2:
-        raise ValueError("the files, corners and images differ in number")
-    # Each row has a box, the channels, and the address of the pixels.
-    cdef int64_t[:, ::1] jobs = np.empty((count, 6), np.int64)
-    cdef uint8_t[:, :, ::1] image
-    for i in range(count):
-        image = images[i]
-        if image.shape[2] != 1 and image.shape[2] != 3:
-            raise ValueError("an image must have 1 or 3 channels", i)
-        jobs[i, 0], jobs[i, 1] = corners[i, 0], corners[i, 1]
-        jobs[i, 2], jobs[i, 3], jobs[i, 4] = image.shape[0], image.shape[1], image.shape[2]
-        jobs[i, 5] = <int64_t>&image[0, 0, 0]
+    cdef Py_ssize_t done = 0, count = starts.shape[0]
+    check_images(images, count)
+    images.require_writable()
+    cdef const int64_t[:, ::1] boxes = np.column_stack([corners, images.shapes[:, :2]])
+    if boxes.shape[1] != 4:
+        raise ValueError("a corner must have 2 numbers")
     cdef hr_jpeg_reading reading
     with nogil:
         while done < count and hr_jpeg_decode(
-            &reading, &data[starts[done]], lengths[done], &options, &jobs[done, 0], jobs[done, 4],
-            <uint8_t*>jobs[done, 5],
+            &reading, &data[starts[done]], lengths[done], &options, &boxes[done, 0],
+            images.shape(done)[2], <uint8_t*>images.data[done],
         ):
             done += 1
     if done < count:
         raise fault(&reading.errors, done)
 
 
-def encode(images, const int64_t[::1] qualities):
+def encode(Views images not None, const int64_t[::1] qualities):
     """The files of grey or RGB images, end to end, and their lengths."""
     check_bound()
-    cdef Py_ssize_t i, done = 0, count = qualities.shape[0]
-    # Each row has a shape, and the address of the pixels.
-    cdef int64_t[:, ::1] jobs = np.empty((count, 4), np.int64)
+    cdef Py_ssize_t done = 0, count = qualities.shape[0]
+    check_images(images, count)
     cdef int64_t[::1] ends = np.zeros(count + 1, np.int64)
-    cdef const uint8_t[:, :, ::1] image
-    for i in range(count):
-        image = images[i]
-        if image.shape[2] != 1 and image.shape[2] != 3:
-            raise ValueError("an image must have 1 or 3 channels", i)
-        jobs[i, 0], jobs[i, 1], jobs[i, 2] = image.shape[0], image.shape[1], image.shape[2]
-        jobs[i, 3] = <int64_t>&image[0, 0, 0]
     cdef hr_jpeg_writing writing
     memset(&writing, 0, sizeof(writing))
     try:
         with nogil:
             while done < count and hr_jpeg_encode(
-                &writing, <uint8_t*>jobs[done, 3], jobs[done, 0], jobs[done, 1], jobs[done, 2],
-                qualities[done],
+                &writing, <uint8_t*>images.data[done], images.shape(done)[0],
+                images.shape(done)[1], images.shape(done)[2], qualities[done],
             ):
                 done += 1
                 ends[done] = writing.size

@@ -201,6 +201,7 @@ static int hr_jpeg_encode(hr_jpeg_writing *writing, const uint8_t *pixels, int64
         hr_jpeg.destroy(writer);
         return 0;
     }
+    if (height > 65500 || width > 65500) hr_jpeg_fail(&writer->common, "a side is over 65500 pixels");
     hr_jpeg.CreateCompress(writer, hr_jpeg.version, hr_jpeg.writer_size);
     writing->sink.start = hr_jpeg_on_start;
     writing->sink.full = hr_jpeg_on_full;
@@ -217,7 +218,10 @@ static int hr_jpeg_encode(hr_jpeg_writing *writing, const uint8_t *pixels, int64
         const uint8_t *row = pixels + y * width * channels;
         hr_jpeg.write_scanlines(writer, &row, 1);
     }
+    size_t start = writing->size;
     hr_jpeg.finish_compress(writer);
+    /* The header's density, as TensorFlow states it: 300 by 300 dots to the inch. */
+    memcpy(writing->files + start + 13, (uint8_t[]){1, 1, 44, 1, 44}, 5);
     hr_jpeg.destroy(writer);
     return 1;
 }

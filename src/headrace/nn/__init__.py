@@ -7,6 +7,8 @@ from headrace.math import (
     tanh as tanh,
 )
 from headrace.nn.activations import relu as relu
+from headrace.nn.convolutions import conv2d as conv2d, depthwise_conv2d as depthwise_conv2d
+from headrace.nn.embedding import embedding_lookup as embedding_lookup
 from headrace.values.names import offer as _offer
 
 _offer(__name__)

@@ -1,4 +1,4 @@
-"""Room for results whose size the input declares, within the limit on one value's size."""
+"""Refuses a result whose declared size is past the limit, before any memory is taken."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from headrace import errors, limits
-from headrace.values.columns import Column, Listed, Stacked
 
 
 def check_size(what: str, shape: Sequence[int], item_bytes: int, row: int = 0) -> None:
@@ -20,10 +19,7 @@ def check_size(what: str, shape: Sequence[int], item_bytes: int, row: int = 0) -
         ).at_row(row)
 
 
-def new_images(shapes: Sequence[tuple[int, ...]], dtype: np.dtype) -> Column:
-    """A column of contiguous arrays to fill."""
-    largest = max(distinct := set(shapes), key=math.prod)
-    check_size("an image", largest, dtype.itemsize, shapes.index(largest))
-    if len(distinct) == 1:
-        return Stacked(np.empty((len(shapes), *largest), dtype))
-    return Listed([np.empty(shape, dtype) for shape in shapes])
+def check_largest(what: str, shapes: np.ndarray, item_bytes: int) -> None:
+    """`check_size` for the largest row of a table of shapes."""
+    row = int(shapes.prod(axis=1, dtype=np.float64).argmax())
+    check_size(what, shapes[row].tolist(), item_bytes, row)

@@ -26,10 +26,12 @@ def any_integers(shape: TensorLike, seed: TensorLike, dtype: DTypeLike) -> Tenso
     return ops.StatelessRandomUniformFullInt.apply(shape, seed, dtype=dtype)
 
 
-def draws(shape: TensorLike, seed: TensorLike, low: Any, high: Any, dtype: DTypeLike) -> Tensor:
+def draws(
+    shape: TensorLike, seed: TensorLike, minval: Any, maxval: Any, dtype: DTypeLike
+) -> Tensor:
     """The evenly spread float32 or int32 that TensorFlow draws from a seed."""
     words = arrays.cast(any_integers(shape, seed, dtypes.uint32), dtypes.int64)
-    low, high = convert_to_tensor(low, dtype), convert_to_tensor(high, dtype)
+    low, high = convert_to_tensor(minval, dtype), convert_to_tensor(maxval, dtype)
     if dtype is dtypes.int32:
         return arrays.cast(words % arrays.cast(high - low, dtypes.int64), dtype) + low
     return arrays.cast(words % 2**23, dtype) * 2.0**-23 * (high - low) + low

@@ -9,12 +9,16 @@ from typing import Any
 from headrace import image, ops
 from headrace.graph import static
 from headrace.graph.tensor import Tensor
+from headrace.image.boxes import crop_and_resize as cropped_boxes
 from headrace.image.resizing import fitted, images_and_size, plain_resizer
 from headrace.typing import TensorLike
-from headrace.values.names import offer_over
+from headrace.values.names import either, offer_over
 
 __all__ = [
     "ResizeMethod",
+    "crop_and_resize",
+    "draw_bounding_boxes",
+    "extract_image_patches",
     "resize",
     "resize_area",
     "resize_bicubic",
@@ -137,6 +141,42 @@ def sample_distorted_bounding_box(
         use_image_if_no_bounding_boxes=use_image_if_no_bounding_boxes,
         name=name,
     )
+
+
+def crop_and_resize(
+    image: TensorLike,
+    boxes: TensorLike,
+    box_ind: TensorLike | None = None,
+    crop_size: Any = None,
+    method: str = "bilinear",
+    extrapolation_value: float = 0,
+    name: str | None = None,
+    box_indices: TensorLike | None = None,
+) -> Tensor:
+    """Each box, taken from the image of the batch that its index names, at `crop_size`."""
+    indices = either(box_indices, box_ind, "box_indices", "box_ind")
+    return cropped_boxes(image, boxes, indices, crop_size, method, extrapolation_value, name)
+
+
+def draw_bounding_boxes(
+    images: TensorLike, boxes: TensorLike, name: str | None = None, colors: TensorLike | None = None
+) -> Tensor:
+    """A batch of float images with the outlines of their boxes."""
+    return image.draw_bounding_boxes(images, boxes, colors, name)
+
+
+def extract_image_patches(
+    images: TensorLike,
+    ksizes: Sequence[int] | None = None,
+    strides: Any = None,
+    rates: Any = None,
+    padding: Any = None,
+    name: str | None = None,
+    sizes: Sequence[int] | None = None,
+) -> Tensor:
+    """The pixels in each place of a window over a batch, row by row, as one pixel's channels."""
+    sides = either(sizes, ksizes, "sizes", "ksizes")
+    return image.extract_patches(images, sides, strides, rates, padding, name)
 
 
 resize_images = resize

@@ -33,6 +33,7 @@ MOVED = {
     },
     **{f"sparse_{name}": f"compat.v1.sparse.{name}" for name in _SPARSE.split()},
     "div_no_nan": "math.divide_no_nan",
+    "extract_image_patches": "compat.v1.image.extract_image_patches",
     "lin_space": "linspace",
     "mod": "math.floormod",
     "multinomial": "compat.v1.random.multinomial",

@@ -20,9 +20,9 @@ from headrace.ops.images.jpeg import Jpeg, Jpegs, stored_shapes
 from headrace.ops.images.picture import Picture, Wishes
 from headrace.ops.images.png import Png
 from headrace.ops.images.webp import WebP
-from headrace.ops.sizes import new_images
-from headrace.values import dtypes
-from headrace.values.columns import Column, Stacked
+from headrace.ops.sizes import check_largest, check_size
+from headrace.values import dtypes, lazy
+from headrace.values.columns import Column, Listed, Stacked
 from headrace.values.dtypes import as_dtype
 from headrace.values.shapes import UNKNOWN
 from headrace.values.strings import Strings
@@ -123,15 +123,21 @@ class _Decoder(_OnFiles, abstract=True):
     def results(self, files: Strings, *windows: Any) -> Column:
         if self.all_jpeg(files) and self.dtype is dtypes.uint8:
             jpegs = Jpegs(files, self.wishes, *windows)
-            shapes = [tuple(shape) for shape in jpegs.shapes.tolist()]
-            column = new_images(list(map(self.shape_for, shapes)), self.dtype.numpy)
-            jpegs.decode([image.reshape(image.shape[-3:]) for image in column.values()])
+            check_largest("an image", jpegs.shapes, 1)
+            shapes = np.insert(jpegs.shapes, [0] * (len(self.shape_for((1, 1, 1))) - 3), 1, axis=1)
+            column, out = lazy.empty(shapes, self.dtype.numpy)
+            jpegs.decode(out.parts(3))
             return column
         pictures = _each(lambda data: self.format_of(data)(data, self.wishes), _views(files))
-        shapes = _each(self.shape_for, [picture.shape for picture in pictures])
-        column = new_images(shapes, self.dtype.numpy)
+        column = self._room(_each(self.shape_for, [picture.shape for picture in pictures]))
         _each(_fill, pictures, column.values())
         return column
+
+    def _room(self, shapes: list[tuple[int, ...]]) -> Column:
+        _each(lambda shape: check_size("an image", shape, self.dtype.size), shapes)
+        if len({len(shape) for shape in shapes}) > 1:
+            return Listed([np.empty(shape, self.dtype.numpy) for shape in shapes])
+        return lazy.empty(np.array(shapes), self.dtype.numpy)[0]
 
 
 def _fill(picture: Picture, out: np.ndarray) -> None:

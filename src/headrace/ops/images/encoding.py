@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
+from headrace.graph.mixed_sizes import ByLazyRule
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out, integer, text
 from headrace.graph.tensor import Tensor
+from headrace.ops.chunkwise import scalars_of
 from headrace.ops.images import jpeg, png
-from headrace.values import dtypes
+from headrace.values import dtypes, lazy
 from headrace.values.columns import Column, Stacked
 from headrace.values.names import unsupported
 from headrace.values.strings import Strings
@@ -21,12 +21,6 @@ def _check_shape(image: np.ndarray, channels: tuple[int, ...]) -> None:
         raise ValueError(
             f"expected pixels with channels in {channels}, but got shape {image.shape}"
         )
-
-
-def _check_one_image(image: np.ndarray, channels: tuple[int, ...]) -> None:
-    if image.ndim != 3:
-        raise ValueError(f"expected one image, but got shape {image.shape}")
-    _check_shape(image, channels)
 
 
 class EncodeJpeg(Op):
@@ -53,7 +47,9 @@ class EncodeJpeg(Op):
         return dtypes.string, ()
 
     def compute(self, image: np.ndarray) -> Strings:
-        _check_one_image(image, {"grayscale": (1,), "rgb": (3,)}.get(self.format, (1, 3)))
+        if image.ndim != 3:
+            raise ValueError(f"expected one image, but got shape {image.shape}")
+        _check_shape(image, {"grayscale": (1,), "rgb": (3,)}.get(self.format, (1, 3)))
         file = jpeg.encoded(
             image,
             self.density_unit,
@@ -66,7 +62,7 @@ class EncodeJpeg(Op):
         return Strings.scalar(file)
 
 
-class EncodeJpegVariableQuality(Op):
+class EncodeJpegVariableQuality(ByLazyRule):
     """A grey or RGB image as a JPEG file, at a quality from 0 to 100 that is a tensor."""
 
     images = In(dtypes.uint8)
@@ -78,18 +74,14 @@ class EncodeJpegVariableQuality(Op):
         quality.shape.assert_has_rank(0)
         return dtypes.string, ()
 
-    def compute(self, image: np.ndarray, quality: np.ndarray) -> Strings:
-        return self.batch(Stacked(image[None]), Stacked(quality[None])).at(0)
-
-    def batch(self, images: Column, quality: Column) -> Any:
-        if (qualities := quality.stacked()) is None:
+    def batch_lazily(self, images: Column, quality: Column) -> Column | None:
+        source, qualities = lazy.as_lazy(images), np.asarray(scalars_of(quality, "quality"))
+        if source is None:
             return None
-        if qualities.ndim != 1 or qualities.min() < 0 or qualities.max() > 100:
-            raise ValueError(f"quality must be a scalar from 0 to 100, not {qualities[0]}")
-        for image in (each := images.values()):
-            _check_one_image(image, (1, 3))
+        if source.rank != 3 or qualities.min() < 0 or qualities.max() > 100:
+            raise ValueError("expected one image, and a quality from 0 to 100")
         try:
-            return Stacked(jpeg.encoded_at_qualities(each, qualities))
+            return Stacked(jpeg.encoded_at_qualities(source.views(3), qualities))
         except ValueError as error:
             raise ValueError(error.args[0]) from None
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from headrace.kernels import _jpeg, _memory
+from headrace.kernels import _jpeg, _memory, _views
+from headrace.kernels._views import Views
 from headrace.ops.images.picture import Picture, Wishes
 from headrace.ops.sizes import check_size
 from headrace.values.names import import_extra
@@ -64,7 +64,7 @@ class Jpegs:
         if self._held_bytes:
             check_size("a progressive JPEG", headers[largest, :3].tolist(), 2, largest)
 
-    def decode(self, images: Sequence[np.ndarray]) -> None:
+    def decode(self, images: Views) -> None:
         """Fill a contiguous uint8 array for each file, in one call without the GIL."""
         wishes = self._wishes
         _memory.charge(self._held_bytes)
@@ -93,7 +93,7 @@ class Jpeg(Picture):
         self.shape = tuple(self._file.shapes[0].tolist())
 
     def decode(self, out: np.ndarray) -> None:
-        self._file.decode([out.reshape(self.shape)])
+        self._file.decode(_views.of_stacked(out.reshape((1, *self.shape))))
 
 
 def encoded(image: np.ndarray, density_unit: str, **options: Any) -> bytes:
@@ -105,8 +105,7 @@ def encoded(image: np.ndarray, density_unit: str, **options: Any) -> bytes:
     return file.getvalue()
 
 
-def encoded_at_qualities(images: Sequence[np.ndarray], qualities: np.ndarray) -> Strings:
+def encoded_at_qualities(images: Views, qualities: np.ndarray) -> Strings:
     """Grey or RGB images as JPEG files, in one call without the GIL."""
     _bind()
-    contiguous = [np.ascontiguousarray(image) for image in images]
-    return Strings.end_to_end(*_jpeg.encode(contiguous, qualities.astype(np.int64)))
+    return Strings.end_to_end(*_jpeg.encode(images, qualities.astype(np.int64)))

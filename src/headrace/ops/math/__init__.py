@@ -3,6 +3,7 @@
 from headrace.ops.math.arithmetic import *
 from headrace.ops.math.complex_numbers import *
 from headrace.ops.math.functions import *
+from headrace.ops.math.histogram import *
 from headrace.ops.math.logic import *
 from headrace.ops.math.matmul import *
 from headrace.ops.math.reductions import *
