@@ -19,6 +19,11 @@ typedef int64_t hr_int64;
 typedef float hr_float32;
 typedef double hr_float64;
 
+static inline uint8_t hr_saturated(int32_t number) {
+    number = number < 0 ? 0 : number;
+    return (uint8_t)(number > 255 ? 255 : number);
+}
+
 /* A row is ONE, TWO or THREE by its number of operands: the op, the result's type, the operands'
    types, and what it makes of a, b and c. Integers are added as U, which wraps around. */
 #define HR_REAL_LOOPS(T, U)                                                                        \
@@ -50,7 +55,7 @@ typedef double hr_float64;
     HR_WIDE_CASTS(float32, a) HR_WIDE_CASTS(float64, a) HR_WIDE_CASTS(bool_, a != 0)                \
     ONE(Cast_uint8, uint8, bool_, a != 0)                                                           \
     ONE(Cast_float32, float32, int16, a) ONE(Cast_float32, float32, uint16, a)                     \
-    ONE(Cast_uint8, uint8, float32, (int32_t)a < 0 ? 0 : (int32_t)a > 255 ? 255 : (int32_t)a)
+    ONE(Cast_uint8, uint8, float32, hr_saturated((int32_t)a))
 
 typedef void (*hr_item_loop)(void *out, const void *a, const void *b, const void *c, int64_t count);
 

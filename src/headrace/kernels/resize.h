@@ -1,5 +1,5 @@
 /* Resizes one image, a few rows at a time, so that what lies between its two passes stays in cache.
-   The vector types are the compiler's own, and the code is compiled for each kind of processor. */
+   A pixel's vector type is the compiler's own, and the code is compiled for each kind of processor. */
 #ifndef HEADRACE_RESIZE_H
 #define HEADRACE_RESIZE_H
 
@@ -8,7 +8,6 @@
 
 #define HR_LANES 4 /* The channels of a pixel that are done at once. */
 #define HR_BAND 4  /* The rows that are done at once along a row, which share their taps. */
-#define HR_STRIP 32 /* The samples that are summed at once down the columns, in registers. */
 typedef float hr_pixel __attribute__((vector_size(HR_LANES * sizeof(float))));
 
 /* Rows are contiguous, of floats or else bytes. `scratch` has 2 * HR_BAND rows, `pitch` floats
@@ -43,14 +42,22 @@ HR_INLINE void hr_widen_row(const hr_resizing *job, int64_t y, float *restrict o
     else for (int64_t at = 0; at < size; at++) out[at] = row[at];
 }
 
-HR_INLINE void hr_mix_pairs(const hr_axis *columns, int64_t channels, const float *restrict row,
-                            float *restrict out) {
-    const hr_tap *pair = columns->taps;
-    for (int64_t x = columns->after; x--; pair += 2, out += channels) {
+/* Mixes the pairs of columns in one or two source rows, which share the cost of reading the taps. */
+HR_INLINE void hr_mix_pairs(const hr_resizing *job, int64_t channels, int count,
+                            const hr_tap *rows, float *const *mixed) {
+    const float *widened[2] = {job->scratch, job->scratch + job->pitch};
+    float *out[2] = {mixed[0], mixed[count - 1]};
+    const hr_tap *pair = job->columns.taps;
+    for (int y = 0; y < count; y++) hr_widen_row(job, rows[y].index, job->scratch + y * job->pitch);
+    for (int64_t at = 0, size = job->columns.after * channels; at < size; at += channels, pair += 2) {
+        const int64_t left = pair[0].index * channels, right = pair[1].index * channels;
+        const float share = pair[1].weight;
         for (int64_t c = 0; c < channels; c += HR_LANES) {
-            hr_pixel left = hr_pixel_at(row + pair[0].index * channels + c);
-            left += (hr_pixel_at(row + pair[1].index * channels + c) - left) * pair[1].weight;
-            memcpy(out + c, &left, sizeof left);
+            for (int y = 0; y < count; y++) {
+                hr_pixel pixel = hr_pixel_at(widened[y] + left + c);
+                pixel += (hr_pixel_at(widened[y] + right + c) - pixel) * share;
+                memcpy(out[y] + at + c, &pixel, sizeof pixel);
+            }
         }
     }
 }
@@ -58,18 +65,18 @@ HR_INLINE void hr_mix_pairs(const hr_axis *columns, int64_t channels, const floa
 /* Mixes pairs of columns, and then pairs of rows. */
 HR_INLINE void hr_bilinear(const hr_resizing *job, int64_t channels) {
     int64_t size = job->columns.after * channels, held[2] = {-1, -1};
-    float *widened = job->scratch, *mixed[2] = {widened + job->pitch, widened + 2 * job->pitch};
+    float *mixed[2] = {job->scratch + 2 * job->pitch, job->scratch + 3 * job->pitch};
     for (int64_t y = 0; y < job->rows.after; y++) {
         const hr_tap *pair = job->rows.taps + 2 * y;
-        if (held[1] == pair[0].index) { /* One row's lower source is often the next one's upper. */
+        int has_pair = held[0] == pair[0].index && held[1] == pair[1].index;
+        if (!has_pair && held[1] == pair[0].index) { /* The lower row becomes the upper one. */
             float *spare = mixed[0];
-            mixed[0] = mixed[1], mixed[1] = spare, held[1] = held[0], held[0] = pair[0].index;
+            mixed[0] = mixed[1], mixed[1] = spare;
+            hr_mix_pairs(job, channels, 1, pair + 1, mixed + 1);
+        } else if (!has_pair) {
+            hr_mix_pairs(job, channels, 2, pair, mixed);
         }
-        for (int side = 0; side < 2; side++) {
-            if (held[side] == pair[side].index) continue;
-            hr_widen_row(job, held[side] = pair[side].index, widened);
-            hr_mix_pairs(&job->columns, channels, widened, mixed[side]);
-        }
+        held[0] = pair[0].index, held[1] = pair[1].index;
         const float *restrict upper = mixed[0], *restrict lower = mixed[1], share = pair[1].weight;
         float *restrict out = hr_out_row(job, y);
         for (int64_t at = 0; at < size; at++) out[at] = upper[at] + (lower[at] - upper[at]) * share;
@@ -96,48 +103,54 @@ HR_INLINE void hr_weigh_along(const hr_resizing *job, int64_t channels) {
     }
 }
 
-typedef float hr_eight __attribute__((vector_size(8 * sizeof(float))));
-
-/* GCC finds the instruction that widens eight bytes only when it is asked for by name. */
-HR_INLINE void hr_widen_eight(const char *bytes, hr_eight *out) {
-    for (int at = 0; at < 8; at++) (*out)[at] = (uint8_t)bytes[at];
+/* These two set `size` floats to the weighted sum of the source rows that the taps name. */
+static void hr_weigh_down(const hr_resizing *job, const hr_tap *tap, const hr_tap *end,
+                          int64_t size, float *restrict out) {
+    memset(out, 0, size * sizeof(float));
+    for (; tap < end; tap++) {
+        const uint8_t *restrict bytes = (const uint8_t *)hr_source_row(job, tap->index);
+        const float *restrict floats = (const float *)bytes, weight = tap->weight;
+        if (job->itemsize > 1) for (int64_t at = 0; at < size; at++) out[at] += floats[at] * weight;
+        else for (int64_t at = 0; at < size; at++) out[at] += bytes[at] * weight;
+    }
 }
-typedef void (*hr_widener)(const char *bytes, hr_eight *out);
 
-/* Row y of the image when only its height is changed. `widen` is NULL for floats. */
-HR_INLINE void hr_weigh_down(const hr_resizing *job, int64_t y, hr_widener widen, float *out) {
-    const hr_tap *first = job->rows.taps + (y ? job->rows.ends[y - 1] : 0);
-    const hr_tap *end = job->rows.taps + job->rows.ends[y];
-    int64_t at = 0, size = job->columns.before * job->channels;
-    for (; at + HR_STRIP <= size; at += HR_STRIP) {
-        hr_eight sums[HR_STRIP / 8] = {{0}}, samples;
+#ifdef HR_X86
+#define HR_STRIP 32 /* The samples whose sums are held in registers. */
+
+HR_VECTOR HR_INLINE __m256 hr_eight_samples(const char *row, int64_t at, int bytes) {
+    if (!bytes) return _mm256_loadu_ps((const float *)row + at);
+    return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(row + at))));
+}
+
+HR_VECTOR static void hr_weigh_down_vector(const hr_resizing *job, const hr_tap *first,
+                                           const hr_tap *end, int64_t size, float *out) {
+    const int bytes = job->itemsize == 1;
+    if (size < HR_STRIP) hr_weigh_down(job, first, end, size, out);
+    else for (int64_t at = 0; at < size; at += HR_STRIP) {
+        if (at > size - HR_STRIP) at = size - HR_STRIP; /* The last overlaps the one before. */
+        __m256 sums[HR_STRIP / 8] = {{0}};
         for (const hr_tap *tap = first; tap < end; tap++) {
             const char *row = hr_source_row(job, tap->index);
-            for (int part = 0; part < HR_STRIP / 8; part++) {
-                if (widen) widen(row + at + 8 * part, &samples);
-                else memcpy(&samples, (const float *)row + at + 8 * part, sizeof samples);
-                sums[part] += samples * tap->weight;
-            }
+            for (int part = 0; part < HR_STRIP / 8; part++)
+                sums[part] += hr_eight_samples(row, at + 8 * part, bytes) * tap->weight;
         }
-        for (int part = 0; part < HR_STRIP / 8; part++) {
-            samples = sums[part];
-            memcpy(out + at + 8 * part, &samples, sizeof samples);
-        }
-    }
-    memset(out + at, 0, (size - at) * sizeof(float));
-    for (const hr_tap *tap = first; tap < end; tap++) {
-        const char *row = hr_source_row(job, tap->index);
-        for (int64_t rest = at; rest < size; rest++)
-            out[rest] += (widen ? (uint8_t)row[rest] : ((const float *)row)[rest]) * tap->weight;
+        for (int part = 0; part < HR_STRIP / 8; part++)
+            _mm256_storeu_ps(out + at + 8 * part, sums[part]);
     }
 }
+#endif
 
-HR_INLINE void hr_rows_first(const hr_resizing *job, int64_t channels, hr_widener widen) {
+typedef void (*hr_weigher)(const hr_resizing *, const hr_tap *, const hr_tap *, int64_t, float *);
+
+HR_INLINE void hr_rows_first(const hr_resizing *job, int64_t channels, hr_weigher weigh) {
+    const hr_tap *first = job->rows.taps;
     for (int64_t top = 0; top < job->rows.after; top += HR_BAND) {
         int64_t count = job->rows.after - top < HR_BAND ? job->rows.after - top : HR_BAND;
         for (int64_t y = 0; y < count; y++) {
-            if (job->itemsize > 1) hr_weigh_down(job, top + y, NULL, job->scratch + y * job->pitch);
-            else hr_weigh_down(job, top + y, widen, job->scratch + y * job->pitch);
+            const hr_tap *end = job->rows.taps + job->rows.ends[top + y];
+            weigh(job, first, end, job->columns.before * channels, job->scratch + y * job->pitch);
+            first = end;
         }
         hr_weigh_along(job, channels);
         for (int64_t y = 0; y < count; y++)
@@ -192,31 +205,25 @@ static void hr_pick_pixels(const hr_resizing *job) {
     }
 }
 
-HR_INLINE void hr_blend_sized(const hr_resizing *job, int64_t channels, hr_widener widen) {
+HR_INLINE void hr_blend_sized(const hr_resizing *job, int64_t channels, hr_weigher weigh) {
     const hr_axis *rows = &job->rows, *columns = &job->columns;
     if (job->how.method == HR_AREA) hr_area_means(job, channels);
-    else if (job->how.method != HR_LINEAR) hr_rows_first(job, channels, widen);
+    else if (job->how.method != HR_LINEAR) hr_rows_first(job, channels, weigh);
     else if (rows->before != rows->after || columns->before != columns->after)
         hr_bilinear(job, channels);
     else for (int64_t y = 0; y < rows->after; y++) hr_widen_row(job, y, hr_out_row(job, y));
 }
 
 /* Any method but HR_NEAREST. Three channels, the usual number, get loops of their own. */
-HR_INLINE void hr_blend(const hr_resizing *job, hr_widener widen) {
-    if (job->channels == 3) hr_blend_sized(job, 3, widen);
-    else hr_blend_sized(job, job->channels, widen);
+HR_INLINE void hr_blend(const hr_resizing *job, hr_weigher weigh) {
+    if (job->channels == 3) hr_blend_sized(job, 3, weigh);
+    else hr_blend_sized(job, job->channels, weigh);
 }
 
-static void hr_blend_portable(const hr_resizing *job) { hr_blend(job, hr_widen_eight); }
+static void hr_blend_portable(const hr_resizing *job) { hr_blend(job, hr_weigh_down); }
 
 #ifdef HR_X86
-HR_VECTOR static inline void hr_widen_eight_vector(const char *bytes, hr_eight *out) {
-    *out = _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)bytes)));
-}
-
-HR_VECTOR static void hr_blend_vector(const hr_resizing *job) {
-    hr_blend(job, hr_widen_eight_vector);
-}
+HR_VECTOR static void hr_blend_vector(const hr_resizing *job) { hr_blend(job, hr_weigh_down_vector); }
 #else
 #define hr_blend_vector hr_blend_portable
 #endif
