@@ -71,6 +71,7 @@ FUNCTIONS = {
     "a long chain": lambda x, n: sum((floats(x) * step for step in range(40)), 0.5),
     "add_n": lambda x, n: tf.add_n([floats(x), floats(x) / 3, floats(x) / 7]),
     "ops without a loop": lambda x, n: (tf.exp(floats(x) / 99) ** 2, x // 3, tf.cast(x, tf.half)),
+    "map_fn": lambda x, n: tf.map_fn(lambda row: x[: 2 + n, n:] + row[0], x[: n + 1]),
     "contrast": lambda x, n: tf.image.adjust_contrast(x[n:], floats(n) + 0.3),
     **{name: resized(name) for name in ("nearest", "bilinear", "area", "lanczos3")},
 }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,10 +19,10 @@ _CHEAP = 2
 _LARGE_VALUE = 1 << 15
 
 
-def keep_if_reused(results: Sequence[Any], slots: Sequence[int], reused: Container[int]) -> None:
-    """Work out the results that several ops would otherwise each work out."""
-    for result, slot in zip(results, slots, strict=True):
-        if type(result) is Lazy and slot in reused and result.cost > _CHEAP:
+def keep(results: Sequence[Any]) -> None:
+    """Work out results that several ops would otherwise each work out."""
+    for result in results:
+        if type(result) is Lazy and result.cost > _CHEAP:
             value_of(result)
 
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from headrace.graph.op import Op
+from headrace.graph.tensor import Tensor
 from headrace.values import lazy
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Stacked, Varying
@@ -15,6 +16,12 @@ from headrace.values.lazy import Lazy
 
 # Below this many items in an element, one NumPy call on the whole chunk is the faster.
 _LARGE_ELEMENT = 1024
+
+
+def are_small(tensors: Sequence[Tensor]) -> bool:
+    """Whether each is known to have one shape, of so few items that no lazy rule would pay."""
+    sizes = (tensor.shape.num_elements() for tensor in tensors)
+    return all(size is not None and size < _LARGE_ELEMENT for size in sizes)
 
 
 class HasLazyRule(Op, abstract=True):

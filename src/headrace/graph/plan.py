@@ -8,6 +8,7 @@ from typing import Any
 from headrace import errors
 from headrace.graph import fusion, runtime
 from headrace.graph.grouping import Grouped, Grouping, whole
+from headrace.graph.mixed_sizes import are_small
 from headrace.graph.node import Operation
 from headrace.graph.op import Effect, Op, as_list
 from headrace.graph.schedule import Schedule, Step
@@ -63,7 +64,7 @@ class Plan:
             for tensor, slot in zip(node.outputs, fills, strict=True):
                 slots.setdefault(id(tensor), slot)
             size += len(fills)
-            self.steps.append(Step(op, reads, fills))
+            self.steps.append(Step(op, reads, fills, are_small([*node.inputs, *node.outputs])))
             self.effects |= op.effects
         self._spare: list[Any] = [None] * (size - len(given))
         self._outputs = [slots[id(tensor)] for tensor in outputs]
@@ -87,11 +88,12 @@ class Plan:
         """The outputs for one element."""
         schedule = self._schedule or self._scheduled()
         slots, fuses = [*inputs, *schedule.start], False
-        for op, reads, fills, frees, _, has_lazy_rule in schedule.tasks:
+        for op, reads, fills, frees, _, has_lazy_rule, is_reused in schedule.tasks:
             values = [slots[slot] for slot in reads]
             if has_lazy_rule and (results := fusion.of_large_values(op, values)) is not None:
                 fuses = True
-                fusion.keep_if_reused(results, fills, schedule.read_twice)
+                if is_reused:
+                    fusion.keep(results)
             else:
                 results = op.run([fusion.value_of(each) for each in values] if fuses else values)
             for slot, value in zip(fills, results, strict=True):
@@ -107,7 +109,7 @@ class Plan:
         slots: list[Any] = [*inputs, *schedule.start]
         for slot, value in schedule.constants:
             slots[slot] = Shared(value, count)
-        for op, reads, fills, frees, per_element, has_lazy_rule in schedule.tasks:
+        for op, reads, fills, frees, per_element, has_lazy_rule, is_reused in schedule.tasks:
             columns = [slots[slot] for slot in reads]
             forms = set(map(type, columns))
             if not per_element and forms <= _ALL_SHARED:
@@ -115,8 +117,8 @@ class Plan:
                 results = [Shared(value, count) for value in values]
             else:
                 results = self._batched(op, has_lazy_rule, columns, forms, count)
-                if has_lazy_rule:
-                    fusion.keep_if_reused(results, fills, schedule.read_twice)
+                if has_lazy_rule and is_reused:
+                    fusion.keep(results)
             for slot, column in zip(fills, results, strict=True):
                 slots[slot] = column
             for slot in frees:

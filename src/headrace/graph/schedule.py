@@ -30,6 +30,8 @@ class Step(NamedTuple):
     op: Op
     reads: list[int]
     fills: list[int]
+    is_small: bool = False
+    """Whether all that it reads and fills is known to have one shape, of few items."""
 
     @property
     def per_element(self) -> bool:
@@ -47,6 +49,8 @@ class Task(NamedTuple):
     """The slots that nothing needs after it."""
     per_element: bool
     has_lazy_rule: bool
+    is_reused: bool
+    """Whether several ops read the items of one of its results."""
 
 
 class Schedule:
@@ -64,20 +68,20 @@ class Schedule:
         kept = [simpler for step in steps if (simpler := self._simplified(step))]
         self.outputs = self._renamed(outputs)
 
+        readers = Counter(slot for step in kept if _reads_items(step.op) for slot in {*step.reads})
+        readers.update(set(self.outputs))
         needed, self.tasks = set(self.outputs), []
         for step in reversed(kept):
             frees = list({*step.reads, *step.fills} - needed)
             needed.update(frees)
-            lazy = isinstance(step.op, HasLazyRule)
-            self.tasks.append(Task(*step, frees, step.per_element, lazy))
+            lazy = isinstance(step.op, HasLazyRule) and not step.is_small
+            reused = any(readers[slot] > 1 for slot in step.fills)
+            self.tasks.append(Task(*step[:3], frees, step.per_element, lazy, reused))
         self.tasks.reverse()
         self.start = [value if slot in needed else None for slot, value in self._known.items()]
         self.constants = [
             (slot, value) for slot, value in enumerate(self.start, input_count) if value is not None
         ]
-        readers = Counter(slot for step in kept if _reads_items(step.op) for slot in {*step.reads})
-        readers.update(set(self.outputs))
-        self.read_twice = {slot for slot, count in readers.items() if count > 1}
         del self._known, self._same, self._seen
 
     def _renamed(self, slots: list[int]) -> list[int]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from headrace.graph import runtime
@@ -11,9 +13,10 @@ from headrace.graph.randomness import random_bits, resolved_seed
 from headrace.graph.signature import Attr, In, Outs, anything
 from headrace.graph.specs import Layout, TensorSpec
 from headrace.graph.tensor import Tensor
-from headrace.values import arrays, columns
+from headrace.ops.arrays.common import same_rows
+from headrace.values import arrays, columns, lazy
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Shared, Stacked, row_ids
+from headrace.values.columns import Column, Listed, Shared, Stacked, row_ids
 from headrace.values.merging import part_of, regular
 from headrace.values.shapes import VECTOR
 
@@ -60,10 +63,10 @@ class MapRows(Op):
         results = self._run_rows([*rows, *shared], np.array([0, count]))
         return [each for spec, at in self.body.layout.leaves for each in spec.stack(results[at])]
 
-    def batch(self, *inputs: Column) -> list[Column] | None:
+    def batch(self, *inputs: Column) -> Any:
         if not self._is_dense:
             return None
-        rows = [each for column in inputs[: self._mapped] if (each := column.rows()) is not None]
+        rows = [each for column in inputs[: self._mapped] if (each := _rows_of(column))]
         if len(rows) < self._mapped or not all(np.array_equal(s, rows[0][1]) for _, s in rows):
             return None
         splits = rows[0][1]
@@ -73,12 +76,10 @@ class MapRows(Op):
         has_gaps = not np.diff(splits).all()
         if not len(owners) or (has_gaps and not all(s.shape.is_fully_defined() for s in specs)):
             return None
-        flat: list[Column] = [Stacked(values) for values, _ in rows]
+        flat = [column for column, _ in rows]
         flat += [part_of(column, owners) for column in inputs[self._mapped :]]
-        wholes = [regular(each).stacked() for each in self._run_rows(flat, splits)]
-        if any(whole is None for whole in wholes):
-            return None
-        return [columns.varying(whole, splits) for whole in wholes]
+        results = [_stacked_by_owner(each, splits) for each in self._run_rows(flat, splits)]
+        return None if None in results else results
 
     def _run_rows(self, inputs: list[Column], splits: np.ndarray) -> list[Column]:
         run, count, plan = runtime.current(), int(splits[-1]), self.body.plan
@@ -88,3 +89,26 @@ class MapRows(Op):
             run = run.with_keys(row_keys)
         with run:
             return plan.run_chunk(inputs, count)
+
+
+def _rows_of(column: Column) -> tuple[Column, np.ndarray] | None:
+    """All rows of all elements as one column, and the splits between the elements."""
+    if (rows := column.rows()) is not None:
+        return Stacked(rows[0]), rows[1]
+    source = lazy.as_lazy(column)
+    if source is None or not source.rank:
+        return None
+    parts = source.views().parts(source.rank - 1)
+    return Listed(parts.tolist()), columns.splits_of(source.shapes[:, 0])
+
+
+def _stacked_by_owner(rows: Column, splits: np.ndarray) -> Column | None:
+    """Each element's rows as one value, or None unless the rows of each agree in shape."""
+    source = lazy.as_lazy(rows)
+    if source is None or same_rows(source.shapes):
+        whole = regular(rows).stacked()
+        return None if whole is None else columns.varying(whole, splits)
+    counts, firsts = np.diff(splits), source.shapes[splits[:-1]]
+    if not np.array_equal(firsts.repeat(counts, axis=0), source.shapes):
+        return None
+    return columns.in_shapes(source.flat(), np.column_stack([counts, firsts]))
