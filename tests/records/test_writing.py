@@ -134,26 +134,31 @@ def test_a_file_is_whole_only_after_flush_or_close(tmp_path, kind, count):
             out.write(record)
         *intact, last = read(path)
         assert last is errors.DataLossError and intact == records[: len(intact)]
+        # TensorFlow's reader would pass over a cut header, and the missing end of a stream.
+        content = path.read_bytes()
+        content = zlib.decompressobj(47).decompress(content) if kind else content
+        assert content == make.framed(intact) + bytes(12)
         out.flush()
-        assert read(path) == records + [errors.DataLossError] * bool(kind)
+        assert read(path) == records
         out.write(b"more")
-        assert read(path) == [*records, errors.DataLossError]
+        assert read(path) == [*records, b"more", errors.DataLossError]
     assert read(path) == [*records, b"more"]
 
 
 def test_a_write_that_is_cut_between_records_does_not_pass_for_whole(tmp_path):
     out, seen = RecordWriter(tmp_path / "f"), []
+    file = out._sink.file
 
     class Halting:
-        fileno, flush, close = out._file.fileno, out._file.flush, out._file.close
+        fileno, flush, close = file.fileno, file.flush, file.close
 
-        def write(self, data, file=out._file):
+        def write(self, data):
             for start in range(0, len(data), 20):
                 file.write(data[start : start + 20])
                 file.flush()
                 seen.append(read(tmp_path / "f")[-1])
 
-    out._file = Halting()
+    out._sink.file = Halting()
     for _ in range(3):
         out.write(b"four")
     out.close()
@@ -170,15 +175,31 @@ def test_a_pipe_gets_the_records_alone(tmp_path):
         assert pipe.read() == make.framed([b"mill"])
 
 
-def test_the_record_iterator_follows_a_growing_file(tmp_path):
-    with TFRecordWriter(tmp_path / "f") as out:
+def test_a_file_that_can_only_grow_stays_inside_a_record():
+    reading, writing = os.pipe()
+    with TFRecordWriter(f"/dev/fd/{writing}") as out:
+        out.write_many([b"mill", b"weir"])
+        assert os.read(reading, 100) == make.framed([b"mill", b"weir"])[:-1]
+        out.flush()
+        assert len(os.read(reading, 100)) == 1
+        out.write(b"race")
+        assert os.read(reading, 100) == make.framed([b"race"])[:-1]
+    os.close(writing)
+    os.close(reading)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_record_iterator_follows_a_growing_file(tmp_path, kind):
+    with TFRecordWriter(tmp_path / "f", kind) as out:
         out.write(b"a")
         out.flush()
         records = tf_record_iterator(tmp_path / "f")
         assert list(records) == [b"a"]
         out.write(b"b")
+        out.write(b"c")
+        assert next(records) == b"b"
         for _ in range(2):
-            with pytest.raises(errors.DataLossError, match=r"record 1 .* flushed or closed"):
+            with pytest.raises(errors.DataLossError, match=r"record 2 .* flushed or closed"):
                 next(records)
         out.flush()
-        assert list(records) == [b"b"]
+        assert list(records) == [b"c"]

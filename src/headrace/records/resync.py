@@ -13,6 +13,9 @@ HEADER_BYTES = 12
 FOOTER_BYTES = 4
 FRAMING_BYTES = HEADER_BYTES + FOOTER_BYTES
 
+UNFINISHED_MARK = bytes(HEADER_BYTES)
+"""What a file ends in until its writer is flushed or closed: a header that is wrong."""
+
 _LOOK_AHEAD_BYTES = 8 << 20
 
 

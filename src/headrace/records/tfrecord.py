@@ -12,6 +12,7 @@ from headrace.records.record_file import MAX_RUN, RecordFile
 from headrace.records.resync import (
     FRAMING_BYTES,
     HEADER_BYTES,
+    UNFINISHED_MARK,
     end_of_damaged,
     mended_length,
     next_record,
@@ -79,10 +80,7 @@ class TFRecordFile(RecordFile):
     def _checked_length(self, data: np.ndarray) -> int:
         """The length that the header states, if it is one to take memory for."""
         if len(data) < HEADER_BYTES:
-            cause = f"the file ends {len(data)} bytes into the record's header"
-            if len(data) == 1 and not data[0]:
-                cause += ", as it does until its writer is flushed or closed"
-            raise self._cut_short(cause)
+            raise self._cut_short(f"the file ends {len(data)} bytes into the record's header")
         length = _framing.stated_length(data)
         if length is None:
             raise self._bad_header(data[: sniff.HEAD_BYTES].tobytes())
@@ -102,7 +100,15 @@ class TFRecordFile(RecordFile):
     def _cut_in_record(self, there: int, size: int) -> errors.OpError:
         return self._cut_short(f"the file ends {there} bytes into a record that takes {size}")
 
+    def _is_last_header(self) -> bool:
+        return (
+            len(self._window.load(self._offset, HEADER_BYTES + 1, sniff.HEAD_BYTES)) == HEADER_BYTES
+        )
+
     def _bad_header(self, head: bytes) -> errors.OpError:
+        if head == UNFINISHED_MARK and self._is_last_header():
+            cause = "the file ends in zeros, as it does until its writer is flushed or closed"
+            return self._give_up(errors.DataLossError, cause)
         cause = "the record's length does not match its checksum"
         length = mended_length(head)
         if length is not None:

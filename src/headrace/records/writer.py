@@ -16,12 +16,11 @@ import numpy as np
 from headrace import errors
 from headrace.kernels import _framing
 from headrace.records import files
-from headrace.records.headers import count_records
 from headrace.records.inflate import WINDOW_BITS
 from headrace.records.os_errors import translating
 from headrace.records.resync import FRAMING_BYTES
 from headrace.records.sniff import WRITTEN, compression_named
-from headrace.records.urls import LOCAL_SCHEME
+from headrace.records.unfinished import Bytes, Sink, sink_for
 from headrace.values.strings import Strings
 
 _BUFFER_BYTES = 256 << 10
@@ -35,10 +34,10 @@ class RecordWriter:
     """Writes records to a path or URL, or to an open binary file, which it then leaves open.
 
     The other arguments are zlib's. After a failed write every call raises. Then, and until `flush`
-    or `close`, a local file ends inside a record, so that no reader takes it for complete.
+    or `close`, the file ends in a bad record, so that no reader takes it for complete.
     """
 
-    _file: BinaryIO | None = None
+    _sink: Sink | None = None
 
     def __init__(
         self,
@@ -63,20 +62,19 @@ class RecordWriter:
                 raise errors.InvalidArgumentError(f"bad {kind} options: {error}") from None
         self._flush_mode = flush_mode
         self._pending = bytearray()
+        self._is_whole = False
         self._failure: errors.OpError | None = None
         self._process = os.getpid()
         self._lock = threading.Lock()
         self._owns_file = isinstance(path, str | bytes | os.PathLike)
         if isinstance(path, str | bytes | os.PathLike):
             self.path = os.fsdecode(path)
-            self._file = files.open_file(path, "wb")
+            file = files.open_file(path, "wb")
+            self._sink = Sink(file) if files.uploads_whole(path) else sink_for(file, self._deflater)
+            self._drain(zlib.Z_NO_FLUSH)
         else:
             self.path = str(getattr(path, "name", "the output"))
-            self._file = path
-        self._is_local = self._owns_file and os.path.isfile(self.path.removeprefix(LOCAL_SCHEME))
-        self._size = 0
-        self._is_marked = False
-        self._mark(0)
+            self._sink = Sink(path)
         _writers.add(self)
 
     @property
@@ -84,15 +82,15 @@ class RecordWriter:
         """Whether a write has failed."""
         return self._failure is not None
 
-    def write(self, record: bytes | bytearray | memoryview) -> None:
+    def write(self, record: Bytes) -> None:
         """Add one record."""
         with self._lock:
             self._opened()
             self._pending += _framing.frame(record)
-            if not self._is_marked:
-                self._mark(self._size)
             if len(self._pending) >= _BUFFER_BYTES:
                 self._drain(self._flush_mode)
+            elif self._is_whole:
+                self._drain(zlib.Z_NO_FLUSH)
 
     def write_many(self, records: Strings) -> None:
         """Add each string as a record, in flat order."""
@@ -100,7 +98,9 @@ class RecordWriter:
         ends = (lengths + FRAMING_BYTES).cumsum()
         first = done = 0
         with self._lock:
-            self._drain(zlib.Z_NO_FLUSH)
+            self._opened()
+            if self._pending:
+                self._drain(zlib.Z_NO_FLUSH)
             while first < len(ends):
                 last = max(first + 1, int(ends.searchsorted(done + _BATCH_BYTES)))
                 framed = np.empty(int(ends[last - 1]) - done, np.uint8)
@@ -116,9 +116,9 @@ class RecordWriter:
     def close(self) -> None:
         """Finish the file. Safe to call twice."""
         with self._lock:
-            if self._file is not None or self.failed:
+            if self._sink is not None or self.failed:
                 self._drain(zlib.Z_FINISH, whole=True)
-                self._file = None
+                self._sink = None
 
     def __enter__(self) -> Self:
         return self
@@ -128,7 +128,7 @@ class RecordWriter:
             self.close()
 
     def __del__(self) -> None:
-        if self._file is None or self._process != os.getpid():
+        if self._sink is None or self._process != os.getpid():
             return
         outcome = "its records were written only now"
         try:
@@ -138,76 +138,37 @@ class RecordWriter:
         message = f"the writer of {self.path} was never closed: {outcome}"
         warnings.warn(message, errors.DataLossWarning, stacklevel=2)
 
-    def _opened(self) -> BinaryIO:
+    def _opened(self) -> Sink:
         if self._failure is not None:
             raise self._failure
-        if self._file is None:
+        if self._sink is None:
             raise errors.FailedPreconditionError(f"the writer of {self.path} is closed")
-        return self._file
-
-    def _mark(self, end: int) -> None:
-        """Make the file a byte longer than `end`, ahead of a write that a kill may cut anywhere.
-
-        A compressed stream lacks its end in any case, once it has begun.
-        """
-        self._is_marked = True
-        if self._is_local and not (self._deflater and end):
-            with suppress(OSError):  # Some mounts of object stores can only append.
-                os.ftruncate(self._opened().fileno(), end + 1)
-
-    def _unmark(self) -> None:
-        self._is_marked = False
-        if self._is_local and os.fstat(number := self._opened().fileno()).st_size > self._size:
-            os.ftruncate(number, self._size)
+        return self._sink
 
     def _drain(self, flush_mode: int, whole: bool = False) -> None:
         self._put(self._pending, flush_mode, whole)
         self._pending = bytearray()
 
-    def _put(
-        self, data: bytes | bytearray | memoryview, flush_mode: int, whole: bool = False
-    ) -> None:
-        file = self._opened()
+    def _put(self, data: Bytes, flush_mode: int, whole: bool = False) -> None:
+        sink = self._opened()
         try:
             with translating(self.path):
                 if self._deflater is not None:
                     data = self._deflater.compress(data) + self._deflater.flush(flush_mode)
-                if len(data):
-                    self._mark(self._size + len(data))
-                file.write(data)
-                file.flush()  # Leave nothing in a buffer that a forked child would write again.
-                self._size += len(data)
-                if whole:
-                    self._unmark()
+                sink.put(data, whole)
+                self._is_whole = whole
                 if flush_mode == zlib.Z_FINISH and self._owns_file:
-                    file.close()
+                    sink.file.close()
         except BaseException as error:
             broken = errors.FailedPreconditionError(f"a write to {self.path} did not finish")
-            self._file, self._failure = None, error if isinstance(error, errors.OpError) else broken
+            self._sink, self._failure = None, error if isinstance(error, errors.OpError) else broken
             if self._owns_file:
-                self._abandon(file)
+                with suppress(OSError):
+                    if hasattr(sink.file, "discard"):  # An upload, which closing would commit.
+                        sink.file.discard()
+                    sink.file.close()
+                sink.spoil()
             raise
-
-    def _abandon(self, file: BinaryIO) -> None:
-        """Close a file whose last write failed, and see that it does not look complete."""
-        with suppress(OSError):
-            if hasattr(file, "discard"):  # An upload, which closing would otherwise commit.
-                file.discard()
-            file.close()
-        with suppress(OSError, errors.OpError):
-            if not os.path.isfile(self.path):
-                return
-            size = os.path.getsize(self.path)
-            if size and self._deflater is not None:
-                return
-            count_records(self.path, "")  # Raises if the file already ends inside a record.
-            try:
-                os.truncate(self.path, size + 1)  # A hole needs no room on the disk.
-            except OSError:
-                if size:
-                    os.truncate(self.path, size - 1)
-                else:
-                    os.remove(self.path)
 
 
 @atexit.register
