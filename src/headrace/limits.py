@@ -16,6 +16,9 @@ read_ahead_bytes: int = 96 << 20
 threads: int | None = None
 """Threads for each iterator or Session. `None`: `HEADRACE_THREADS`, else the usable cores."""
 
+own_allocator: bool = _os.environ.get("HEADRACE_OWN_ALLOCATOR") != "0"
+"""Whether NumPy takes its memory from headrace, which recycles it, while headrace computes."""
+
 
 def thread_count() -> int:
     """The number of threads in force."""

@@ -2,10 +2,11 @@ import threading
 
 import numpy as np
 import pytest
+from numpy._core.multiarray import get_handler_name
 
-from headrace import errors
+from headrace import errors, limits
 from headrace.kernels import _memory
-from headrace.values.workers import Workers, computing
+from headrace.values.workers import Workers, computed, computing
 
 
 @pytest.mark.parametrize("count", [1, 2, 8])
@@ -47,6 +48,16 @@ def test_recycled_memory_is_never_that_of_a_live_array_and_zeros_are_zero(size):
         grown = kept.copy()
         grown.resize(2 * size, refcheck=False)
     assert kept.sum() == grown.sum() == size
+
+
+@pytest.mark.parametrize("own, name", [(True, "headrace"), (False, "default_allocator")])
+def test_the_allocator_can_be_switched_off(monkeypatch, own, name):
+    monkeypatch.setattr(limits, "own_allocator", own)
+    with computing():
+        assert get_handler_name() == name
+    assert computed(get_handler_name) == name
+    with Workers(1, waiter_works=False) as workers:
+        assert workers.submit(get_handler_name).result() == name
 
 
 def test_an_allowance_binds_only_its_own_thread():

@@ -27,19 +27,21 @@ _SECONDS_BETWEEN_CHECKS = 0.1
 @contextmanager
 def computing() -> Iterator[None]:
     """The setting in which kernels run: recycled memory, and no NumPy warnings about floats."""
-    before = _memory.set_allocator(_memory.RECYCLER)
+    before = _memory.set_allocator(_memory.RECYCLER) if limits.own_allocator else None
     try:
         with np.errstate(all="ignore"):
             yield
     finally:
-        _memory.set_allocator(before)
+        if before is not None:
+            _memory.set_allocator(before)
 
 
 def computed(work: Callable[[], T]) -> T:
     """The result of `work` in that setting, which not even Ctrl-C can leave switched on."""
 
     def run() -> T:
-        _memory.set_allocator(_memory.RECYCLER)
+        if limits.own_allocator:
+            _memory.set_allocator(_memory.RECYCLER)
         np.seterr(all="ignore")
         return work()
 
