@@ -258,7 +258,7 @@ def test_dropping_the_reader_ends_its_threads(stored, monkeypatch):
 def test_a_missing_pyarrow_names_the_extra():
     code = "import sys; sys.modules['pyarrow'] = None; import headrace.arrow"
     failed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert "pip install 'headrace[arrow]'" in failed.stderr
+    assert "pip install pyarrow" in failed.stderr
 
 
 def test_a_name_with_a_nul_is_written_whole_and_never_read_as_a_shorter_one(tmp_path):

@@ -90,7 +90,7 @@ def test_missing_library_names_the_extra(monkeypatch):
     file = saved(EVEN[0], "JPEG")
     jpeg._bind.cache_clear()
     monkeypatch.setitem(sys.modules, "PIL._imaging", None)
-    with pytest.raises(ImportError, match=r"headrace\[image\]"):
+    with pytest.raises(ImportError, match="pip install pillow"):
         tf.io.decode_jpeg(file)
 
 

@@ -6,6 +6,9 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NoReturn
 
+# What pip calls a library, where that is not the name that it is imported by.
+_PIP_NAMES = {"PIL": "pillow", "ray": "'ray[data]'"}
+
 
 def missing_name(owner: str, name: str) -> AttributeError:
     """The error for a TensorFlow name that is not here."""
@@ -61,13 +64,14 @@ def unsupported(function: str, argument: str, advice: str = "") -> NotImplemente
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
-    """Import an optional library, or say which extra brings it."""
+    """Import an optional library, or say how to install it."""
     try:
         return importlib.import_module(module)
     except ImportError as error:
+        library = module.partition(".")[0]
         raise ImportError(
-            f"this needs {module}, which comes with the {extra!r} extra: "
-            f"pip install 'headrace[{extra}]'"
+            f"this needs {module}, which comes with the {extra!r} extra, and importing it failed "
+            f"({error}). To install it: pip install {_PIP_NAMES.get(library, library)}"
         ) from error
 
 
