@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, BinaryIO
+from functools import partial
+from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 import numpy as np
 
@@ -22,9 +23,12 @@ from headrace.values.workers import Workers
 if TYPE_CHECKING:
     from headrace.records.remote.store import RemoteStore
 
+T = TypeVar("T")
 AnyPath = str | bytes | os.PathLike
 
 INDEX_SUFFIX = ".headrace-index"
+
+_CALLS_AT_ONCE = 16
 
 
 @contextmanager
@@ -39,6 +43,14 @@ def _at(path: AnyPath) -> Iterator[tuple[LocalStore | RemoteStore, str]]:
             yield RemoteStore(), name
         else:
             yield LocalStore(), name.removeprefix(LOCAL_SCHEME)
+
+
+def for_each(function: Callable[[str], T], paths: Sequence[str]) -> list[T]:
+    """The function's result for each path. For URLs, several calls wait for the store at once."""
+    if len(paths) < 2 or not any(map(is_url, paths)):
+        return list(map(function, paths))
+    with Workers(_CALLS_AT_ONCE) as workers:
+        return [job.result() for job in [workers.submit(partial(function, p)) for p in paths]]
 
 
 def open_source(path: AnyPath, workers: Workers | None = None) -> Source:

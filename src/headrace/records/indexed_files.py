@@ -42,7 +42,7 @@ class IndexedFiles:
     """
 
     def __init__(self, paths: list[str]) -> None:
-        each = [offsets_of(path) for path in paths]
+        each = files.for_each(offsets_of, paths)
         self.paths = paths
         self._offsets = np.concatenate([np.zeros(0, np.int64), *each])
         self._firsts = splits_of([len(offsets) - 1 for offsets in each])
@@ -80,12 +80,17 @@ class IndexedFiles:
         data = np.empty(bounds[-1], np.uint8)
         order = np.lexsort((places.offsets, places.files))
         changes = np.flatnonzero(np.diff(places.files[order], prepend=-1, append=-1))
+        remote: dict[str, list[list[int]]] = {}
         for first, last in pairwise(changes.tolist()):
             some = order[first:last]
             spans = np.stack([places.offsets[some], bounds[some], bounds[some + 1]], axis=1)
+            if files.is_url(path := self.paths[places.files[some[0]]]):
+                remote.setdefault(path, []).extend(spans.tolist())
+                continue
             with self._source(places.files[some[0]]) as source:
                 for offset, start, stop in spans.tolist():
                     _fill(data[start:stop], source, offset)
+        files.for_each(lambda url: _download(data, url, remote[url]), list(remote))
         self._check(data, bounds, places)
         return Strings(data, bounds[:-1] + HEADER_BYTES, places.sizes - FRAMING_BYTES)
 
@@ -130,6 +135,21 @@ def _kept_open(reader: int, path: str) -> Source:
     Readers share the limit but not the files, since a name may mean another file by now.
     """
     return files.open_source(path)
+
+
+def _download(data: np.ndarray, url: str, spans: list[list[int]]) -> None:
+    """Fill each start to stop of the data from its offset. Neighbours share a request."""
+    runs: list[list[int]] = []
+    for offset, start, stop in spans:
+        data[start:stop] = 0  # What is not there then fails its checks.
+        if runs and runs[-1][2] == start and runs[-1][0] + start - runs[-1][1] == offset:
+            runs[-1][2] = stop
+        else:
+            runs.append([offset, start, stop])
+    with files.open_source(url) as source, suppress(BrokenStreamError):
+        parts = source.read_each([(offset, offset + stop - start) for offset, start, stop in runs])
+        for (_, start, _), part in zip(runs, parts, strict=True):
+            data[start : start + len(part)] = part
 
 
 def _fill(out: np.ndarray, source: Source, offset: int) -> None:

@@ -7,20 +7,18 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 
 from headrace import errors
 from headrace.records import files, outputs, shards, urls
 from headrace.records.files import AnyPath
 from headrace.records.shards import Gap
-from headrace.values.workers import Workers
 
 _WILDCARD = re.compile(r"[*?[\\]")
 _NOT_DATA = (".", "_")
 _SPARK_MARKER = re.compile(r"_SUCCESS|_(started|committed)_\d+|\..*\.crc")
 TFDS_INFO = "dataset_info.json"
 _TFDS_COMPANION = re.compile(r".*\.(json|txt|tsv)|LICENSE")
-_REQUESTS_AT_ONCE = 10
 
 _Expanded = tuple[list[str], Callable[[str], bool] | None]
 """Some files, and which other names would have been among them: None for one that was named."""
@@ -66,10 +64,11 @@ def expand(
     warning, unless there is an `on_gaps` to give it to.
     """
     given = [paths] if isinstance(paths, str | bytes | os.PathLike) else paths
+    wanted = _without_companions(list(map(os.fsdecode, given)))
     found: list[str] = []
     named: list[str] = []
     gaps: list[Gap] = []
-    for matches, is_missing in _each_expanded(_without_companions(list(map(os.fsdecode, given)))):
+    for matches, is_missing in files.for_each(_expanded, wanted):
         found += matches
         if is_missing is None:
             named += matches
@@ -81,11 +80,6 @@ def expand(
     (on_gaps or _warn)(gaps)
     _warn(shards.mixtures(found))
     return found
-
-
-def _each_expanded(paths: list[str]) -> list[_Expanded]:
-    with Workers(_REQUESTS_AT_ONCE if any(map(urls.is_url, paths)) else 1) as workers:
-        return [job.result() for job in [workers.submit(partial(_expanded, p)) for p in paths]]
 
 
 def _expanded(path: str) -> _Expanded:

@@ -60,6 +60,10 @@ class Source:
             filled += count
         return out[:filled]
 
+    def read_each(self, spans: list[tuple[int, int]]) -> list[np.ndarray]:
+        """The bytes from each start to each end. A remote file is asked for all at once."""
+        return [self.read(start, end - start) for start, end in spans]
+
     def head(self, size: int) -> bytes:
         """The first bytes, which stay readable. A failure is left for `read_into` to raise."""
         with suppress(BrokenStreamError, errors.OpError):

@@ -16,6 +16,7 @@ from headrace.data import Dataset, FixedLengthRecordDataset, TextLineDataset, TF
 from headrace.io import gfile
 from headrace.kernels import _framing
 from headrace.records import TFRecordFormat
+from headrace.records.remote import clients
 from headrace.values.workers import Workers
 
 RECORDS = [np.random.default_rng(seed).bytes(5000) for seed in range(100)]
@@ -225,7 +226,7 @@ def test_a_folder_is_not_a_file(store, writable):
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "fsspec.core", None)
-    with pytest.raises(ImportError, match=r"\[remote\]"):
+    with pytest.raises(ImportError, match="pip install fsspec"):
         TFRecordFormat().open("memory://f")
 
 
@@ -241,3 +242,36 @@ def test_a_forked_child_goes_on_with_an_open_url(store, root):
         child.join(30)
         assert child.exitcode == 0
         assert drain(file) == RECORDS[1:]
+
+
+def test_records_by_number_are_fetched_together(store, root):
+    store.objects.update(a=FRAMED, b=FRAMED)
+    indexed = hr.data.IndexedRecords([f"{root}/a", f"{root}/b"])
+    numbers = [199, 3, 4, 5, *range(10, 190, 9), 3]
+    store.before = meeting = Meeting(15, lambda request: request.start)
+    assert indexed.__getitems__(numbers) == [RECORDS[number % 100] for number in numbers]
+    assert meeting.met
+    store.objects["b"] = FRAMED[:-100]
+    with pytest.raises(errors.DataLossError, match="b: record 99"):
+        indexed.__getitems__([0, 199])
+
+
+def test_an_outage_that_is_over_when_the_bytes_are_needed_does_no_harm(store):
+    store.objects["f"], url = FRAMED, f"{store.url('http')}/f"
+    with Workers(1) as workers:
+        store.before = failing(503)
+        (upcoming := records.Upcoming(workers)).add(url)
+        assert upcoming._files[0]._requests[0].answer.exception(20)
+        store.before = lambda request: None
+        assert outcome(TFRecordFormat(), url, workers=workers) == RECORDS
+
+
+def test_other_asynchronous_stores_are_read_by_ranges_too(store, monkeypatch):
+    """S3 without its own client stands for them."""
+    monkeypatch.delitem(clients._BY_SCHEME, "s3")
+    store.objects["f"] = FRAMED
+    assert listed(TFRecordDataset("s3://bucket/f")) == RECORDS
+    store.before = lambda request: store.objects.update(f=new) if request.start else None
+    new = bytes(len(FRAMED))
+    with pytest.raises(errors.DataLossError, match="replaced"):
+        listed(TFRecordDataset("s3://bucket/f"))

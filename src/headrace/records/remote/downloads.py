@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from headrace import errors, limits
-from headrace.records.remote.clients import MOST_REQUESTS, client_for
+from headrace.records.remote.client import MOST_REQUESTS
+from headrace.records.remote.clients import client_for
 from headrace.records.remote.ranges import Ranges, started
 from headrace.records.sources import Source
 from headrace.records.upcoming import MOST_FILES_AHEAD, downloads_of
@@ -86,6 +87,7 @@ class Downloads:
         with self.lock:
             file = next((file for file in self.expected if file.name == url), None)
             if file is not None:
+                file.forget_failure()
                 self.expected.remove(file)
                 self.admit(file)
             return file
@@ -151,6 +153,9 @@ class RemoteFile(Source):
     def wait_until_open(self) -> None:
         """Wait for the first range, which brings the size or the reason why there is no file."""
         try:
+            with self._downloads.lock:
+                if not self._requests:
+                    self.ask(_LEAST_RANGE_BYTES)
             self._head = self._answer(self._requests[0])[:_HEAD_BYTES].tobytes()
         except BaseException:
             self.close()
@@ -182,7 +187,7 @@ class RemoteFile(Source):
     @property
     def wants_more(self) -> bool:
         """Whether to ask for more, given the room."""
-        return self.asked < self.wanted_end and self.can_ask
+        return not self._closed and self.asked < self.wanted_end and self.can_ask
 
     def ask(self, count: int) -> None:
         """Start the request for the next bytes."""
@@ -191,6 +196,26 @@ class RemoteFile(Source):
         answer = started(self._ranges.fetch(start, self.asked, self._downloads.turn))
         self._requests.append(_Request(start, self.asked, answer))
         self._hold(self.asked - start)
+
+    def forget_failure(self) -> bool:
+        """Drop a request that failed before its bytes were needed: the cause may have passed."""
+        first = self._requests[0] if self._requests else None
+        if first is None or not first.answer.done() or not first.answer.exception():
+            return False
+        self._drop_requests()
+        self.asked = first.start
+        return True
+
+    def read_each(self, spans: list[tuple[int, int]]) -> list[np.ndarray]:
+        if self._ranges.in_order:
+            return super().read_each(spans)
+        fetch, turn = self._ranges.fetch, self._downloads.turn
+        requests = [_Request(*span, started(fetch(*span, turn))) for span in spans]
+        try:
+            return list(map(self._answer, requests))
+        finally:
+            for request in requests:
+                request.answer.cancel()
 
     def read_into(self, out: np.ndarray, offset: int) -> int:
         if self._downloads.process != os.getpid():
@@ -201,6 +226,8 @@ class RemoteFile(Source):
             if not len(out) or (self.size is not None and offset >= self.size):
                 return 0
             self._move_to(offset)
+            if self.forget_failure():
+                self.asked = offset
             self._downloads.plan(self, offset + len(out))
             request = self._requests[0] if self._requests else None
         data = out[:0] if request is None else self._answer(request)[offset - request.start :]
@@ -238,11 +265,6 @@ class RemoteFile(Source):
                 continue
             except CancelledError:
                 break
-            except errors.UnavailableError:
-                with self._downloads.lock:  # A later read is to try again.
-                    self._drop_requests()
-                    self.asked = request.start
-                raise
         raise errors.CancelledError(f"{self.name}: closed while waiting for data")
 
     def _drop_requests(self) -> None:

@@ -1,0 +1,33 @@
+"""Google Cloud Storage, through gcsfs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from headrace.records.remote.client import ObjectClient
+from headrace.records.remote.ranges import Ranges
+from headrace.records.remote.web import WebRanges
+
+
+class GcsClient(ObjectClient):
+    """A path in a bucket."""
+
+    def ranges(self) -> Ranges:
+        return GcsRanges(self.url, self.system, self.path)
+
+    def _listing(self, prefix: str) -> list[dict[str, Any]]:
+        return self.system.ls(self.path, detail=True, prefix=prefix)
+
+
+class GcsRanges(WebRanges):
+    """Through gcsfs's session, with its credentials."""
+
+    async def _get(self, headers: dict[str, str]) -> Any:
+        system = self._system
+        session = await system._set_session()
+        return await session.get(
+            system.url(self._path),
+            params=system._get_params({}),
+            headers=system._get_headers(headers),
+            timeout=system.requests_timeout,
+        )
