@@ -12,9 +12,9 @@ import sys
 import tempfile
 
 import numpy as np
-from race import files_for, rows
+from race import rows
 from timing import compare
-from workloads import JOBS
+from workloads import JOBS, files_for
 
 import headrace
 from headrace import cli, records

@@ -19,13 +19,12 @@ import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from workloads import JOBS, SHARDS
+from workloads import JOBS, files_for
 
 LONGEST_PASS = 3.0
 CONTESTANTS = {
@@ -33,18 +32,6 @@ CONTESTANTS = {
     "tf tuned": ("tensorflow", "tuned"),
     "headrace": ("headrace", "plain"),
 }
-
-
-def files_for(name):
-    folder = Path(tempfile.gettempdir()) / "headrace-race"
-    folder.mkdir(exist_ok=True)
-    paths = [folder / f"{name}-{shard}" for shard in range(SHARDS)]
-    for shard, path in enumerate(paths):
-        if not path.exists():
-            unfinished = path.with_suffix(".part")
-            unfinished.write_bytes(JOBS[name].shard(np.random.default_rng(shard)))
-            unfinished.rename(path)
-    return [str(path) for path in paths]
 
 
 def columns(batch):

@@ -12,8 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from race import files_for
 from timing import compare
+from workloads import files_for
 
 from headrace import limits
 from headrace.records import TFRecordFormat, count_records

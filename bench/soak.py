@@ -9,8 +9,8 @@ import sys
 import threading
 from pathlib import Path
 
-from race import files_for, peak_megabytes, rows
-from workloads import JOBS
+from race import peak_megabytes, rows
+from workloads import JOBS, files_for
 
 import headrace
 
