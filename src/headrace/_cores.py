@@ -1,6 +1,7 @@
 """How many cores this process may use."""
 
 import functools
+import itertools
 import math
 import os
 
@@ -25,8 +26,10 @@ def _cpu_quota() -> float:
             continue
         names = ["cpu.cfs_quota_us", "cpu.cfs_period_us"] if controllers else ["cpu.max"]
         parts = path.split("/")
-        for depth in range(len(parts)):
-            folder = os.path.join(_GROUPS, controllers, *parts[: depth + 1])
+        # In version 1, the folder is named after all its controllers, or after this one alone.
+        mounts = {controllers, controllers and "cpu"}
+        for mount, depth in itertools.product(mounts, range(len(parts))):
+            folder = os.path.join(_GROUPS, mount, *parts[: depth + 1])
             words = [word for name in names for word in _words_in(os.path.join(folder, name))]
             if len(words) == 2 and words[0].isdigit():  # No limit is "max", or -1.
                 quotas.append(int(words[0]) / int(words[1]))

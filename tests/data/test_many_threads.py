@@ -25,12 +25,12 @@ def everything_is_worth_a_job(monkeypatch):
     monkeypatch.setattr("headrace.records.record_file._OVERLAP", 0)
     monkeypatch.setattr("headrace.records.record_file._MIN_READ_BYTES", 64)
     monkeypatch.setattr(tf.limits, "chunk_bytes", 512)
+    monkeypatch.setattr(tf.limits, "threads", None)
 
 
 def started(dataset, threads):
-    options = tf.data.Options()
-    options.threading.private_threadpool_size = threads
-    return dataset.with_options(options).as_numpy_iterator()
+    tf.limits.threads = threads
+    return dataset.as_numpy_iterator()
 
 
 def events(iterator):

@@ -10,6 +10,7 @@ import numpy as np
 
 from headrace.data import dataset_ops
 from headrace.data.described import Described
+from headrace.data.engine.depth import check_depth
 from headrace.data.engine.padding import Padder
 from headrace.data.engine.stacking import Stacker
 from headrace.data.engine.stage import AUTOTUNE, INFINITE, UNKNOWN, Stage
@@ -73,6 +74,7 @@ class Dataset(Described, CompositeTensor, metaclass=_NamesWhatIsMissing):
     """
 
     def __init__(self, stage: Stage) -> None:
+        check_depth(stage.depth)
         self.stage = stage
 
     @property
@@ -194,8 +196,11 @@ class Dataset(Described, CompositeTensor, metaclass=_NamesWhatIsMissing):
         use_unbounded_threadpool: bool = False,
         name: str | None = None,
     ) -> Dataset:
-        """The function's result for each element. It is traced now, and runs on whole chunks."""
-        return Dataset(Map(self.stage, map_func))
+        """The function's result for each element. It is traced now, and runs on whole chunks.
+
+        If it has a `numpy_function` or `py_function`, `num_parallel_calls` of those run at once.
+        """
+        return Dataset(Map(self.stage, map_func, num_parallel_calls))
 
     def filter(self, predicate: Callable[..., Any], name: str | None = None) -> Dataset:
         """The elements for which the predicate gives True."""

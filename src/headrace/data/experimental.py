@@ -184,7 +184,9 @@ def map_and_batch(
     num_parallel_calls: TensorLike | None = None,
 ) -> Transformation:
     """`map` and then `batch`, for `apply`."""
-    return lambda dataset: dataset.map(map_func).batch(batch_size, drop_remainder)
+    return lambda dataset: dataset.map(map_func, num_parallel_calls).batch(
+        batch_size, drop_remainder
+    )
 
 
 def parallel_interleave(

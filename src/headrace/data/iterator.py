@@ -14,6 +14,7 @@ from operator import length_hint
 from typing import Any, Self
 
 from headrace import errors, limits
+from headrace._cores import usable_cores
 from headrace.data.checkpoint import Checkpoints, Place
 from headrace.data.described import Described
 from headrace.data.elements import element_maker
@@ -55,6 +56,13 @@ class _Run:
         finally:
             self.workers.close()
             self._keeping_blocks = None
+
+
+def _thread_count(stage: Stage) -> int:
+    """A pool size that was chosen for a larger machine would only cost memory here."""
+    chosen = options_of(stage).threading.private_threadpool_size
+    usual = limits.thread_count()
+    return min(chosen, max(usual, usable_cores())) if chosen else usual
 
 
 class Iterator(Described):
@@ -171,8 +179,7 @@ class Iterator(Described):
                     f"{min(self._unrepeatable)}, so the iterator cannot go on after an "
                     "interruption or a fork: what it had read ahead may be gone"
                 )
-            chosen = options_of(self._stage).threading.private_threadpool_size
-            threads = chosen or limits.thread_count()
+            threads = _thread_count(self._stage)
             workers = Workers(threads, waiter_works=threads <= _MOST_THREADS_WITH_WORKING_CURSORS)
             run = _Run(workers)
             self._run, self._finalize = run, weakref.finalize(self, run.stop)

@@ -14,6 +14,7 @@
 #define HR_IDLE_SPARE ((size_t)128 << 20) /* The most that is kept while no iterator runs. */
 #define HR_MOST_UNFIT ((size_t)24 << 20)  /* The spare that may stay beside a new block. */
 #define HR_MAPPED ((size_t)1 << 20)       /* From here on, a freed block goes back to the system. */
+#define HR_HUGE ((size_t)16 << 20)        /* Smaller blocks gain nothing from huge pages. */
 #define HR_SIZES 256                      /* Four to each doubling. */
 #ifdef __SANITIZE_ADDRESS__
 #define HR_LARGE SIZE_MAX /* AddressSanitizer watches only what malloc gives. */
@@ -150,7 +151,7 @@ static hr_block *hr_new_block(size_t capacity, int zeroed) {
         block = mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (block == MAP_FAILED) return NULL;
 #ifdef MADV_HUGEPAGE
-        madvise(block, capacity, MADV_HUGEPAGE);
+        if (capacity >= HR_HUGE) madvise(block, capacity, MADV_HUGEPAGE);
 #endif
     }
     block->capacity = capacity;

@@ -21,6 +21,7 @@ from headrace.values import meters
 T = TypeVar("T")
 
 _SECONDS_TO_STOP = 1.0
+_MOST_SPARE_THREADS = 1024
 _SECONDS_BETWEEN_CHECKS = 0.1
 
 
@@ -121,6 +122,7 @@ class Workers:
         self._process = os.getpid()
         self._waiting: deque[Job] = deque()
         self._threads: list[threading.Thread] = []
+        self._spare: Workers | None = None
         self._loners: list[threading.Thread] = []
         # Each idle thread waits on a queue of its own: unlike a Condition, that survives Ctrl-C.
         self._alarms: list[queue.SimpleQueue[None]] = []
@@ -148,6 +150,13 @@ class Workers:
         thread.start()
         self._loners = [thread, *filter(threading.Thread.is_alive, self._loners)]
 
+    def spare_threads(self) -> Workers:
+        """A pool in which each job gets a thread at once. It is closed with this one."""
+        self.check_open()
+        if self._spare is None:
+            self._spare = Workers(_MOST_SPARE_THREADS, waiter_works=False)
+        return self._spare
+
     def needs_help(self) -> bool:
         """Whether a thread that waits for a result has to work for it."""
         return self.waiter_works or self.closed or self._process != os.getpid()
@@ -166,6 +175,8 @@ class Workers:
         self.closed = True
         if self._process != os.getpid():
             return  # A forked child has none of the threads.
+        if self._spare is not None:
+            self._spare.close()
         for alarm in list(self._alarms):
             alarm.put(None)
         while self.help():

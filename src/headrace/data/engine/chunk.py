@@ -104,6 +104,11 @@ Item: TypeAlias = Chunk | Failure | Deferred
 Work: TypeAlias = Callable[[Chunk], list[Item]]
 
 
+def as_one(results: list[Item]) -> Item:
+    """Results that are at hand, as one item."""
+    return results[0] if len(results) == 1 else Deferred(lambda: results)
+
+
 def bytes_in(items: Sequence[Item]) -> int:
     """The memory of the chunks among the items."""
     return sum([item.nbytes for item in items if type(item) is Chunk])

@@ -25,6 +25,7 @@ from headrace.data.engine.stage import Context, Cursor, Stage, State
 from headrace.values.meters import Meter
 from headrace.values.workers import Job
 
+_UNKNOWN = object()
 _SMALL_CHUNK = 256
 _REQUESTS_WHILE_WAITED_FOR = 2
 
@@ -57,7 +58,8 @@ class Feed:
         self._items: deque[Item | Job[list[Item]]] = deque()
         self._given = 0
         self._used = 0
-        self._end = self._mark
+        # The cursor's state, kept until it moves: each stage after it would ask for it again.
+        self._state: State = _UNKNOWN
         self.finish: Work | None = None
         """Work that changes no element, to be done right after any deferred work."""
         if self._meter:
@@ -128,14 +130,16 @@ class Feed:
             return {"state": self._mark, "skip": self._given}
         if self._ahead:
             return {"state": self._ahead[0][0], "skip": 0}
-        return {"state": self._cursor.state() if self._cursor else self._end, "skip": 0}
+        return {"state": self._cursor_state(), "skip": 0}
 
     def close(self) -> None:
         """Release the cursor. What it has given stays available."""
-        cursor, self._cursor = self._cursor, None
-        if cursor is not None:
-            self._end = cursor.state()
-            cursor.close()
+        if (cursor := self._cursor) is not None:
+            try:
+                self._cursor_state()
+            finally:
+                self._cursor = None
+                cursor.close()
 
     def held_bytes(self) -> int:
         """The memory of the chunks that wait here, and of those that the cursor keeps."""
@@ -143,6 +147,11 @@ class Feed:
         for entry in [*self._items, *[entry for _, entry in list(self._ahead)]]:
             size += bytes_in(entry.peek() or [] if isinstance(entry, Job) else [entry])
         return size
+
+    def _cursor_state(self) -> State:
+        if self._state is _UNKNOWN and self._cursor:
+            self._state = self._cursor.state()
+        return self._state
 
     def _depth(self) -> int:
         return self._lookahead.depth(self._context) if self._lookahead else 0
@@ -153,7 +162,7 @@ class Feed:
         cursor, meter = self._cursor, self._meter
         if cursor is None:
             return False
-        mark = cursor.state()
+        mark, self._state = self._cursor_state(), _UNKNOWN
         item = meter.run(cursor.next, limit) if meter else cursor.next(limit)
         if item is None:
             self.close()

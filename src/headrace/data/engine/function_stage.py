@@ -10,11 +10,12 @@ import numpy as np
 
 from headrace import errors
 from headrace.data.engine import origins
-from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item, then
+from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item, as_one, then
 from headrace.data.engine.feed import Counting
 from headrace.data.engine.lookahead import note_calls
+from headrace.data.engine.parallel_calls import ParallelCalls, may_run_side_by_side
 from headrace.data.engine.sizing import ChunkSizer
-from headrace.data.engine.stage import Context, Stage, State
+from headrace.data.engine.stage import AUTOTUNE, Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
 from headrace.data.engine.user_function import ElementFunction
 from headrace.graph.op import Effect
@@ -37,6 +38,8 @@ class FunctionStage(Stage):
     """A stage that runs a function on each element. `output` says what becomes of the results."""
 
     traits = Trait.IGNORES_POSITIONS
+    parallel_calls = 1
+    """How many calls of a callback may run at once, or AUTOTUNE."""
 
     def __init__(self, input: Stage, function: ElementFunction, layout: Layout) -> None:
         super().__init__(layout, input)
@@ -47,6 +50,12 @@ class FunctionStage(Stage):
             self.traits, self.on_demand = self.traits | Trait.CALLS_BACK, True
         if function.plan.effects & Effect.RANDOM:
             self.draw_seed(None)
+
+    def allow_parallel_calls(self, count: int) -> None:
+        """Honour `num_parallel_calls`, which matters only to a function with a callback."""
+        wanted = self.calls_back and (count > 1 or count == AUTOTUNE)
+        if wanted and may_run_side_by_side(self.function.plan):
+            self.parallel_calls = count
 
     def output(self, chunk: Chunk, results: list[Column]) -> list[Item]:
         """What the stage gives for a chunk, from the function's results on it."""
@@ -62,12 +71,20 @@ class FunctionStage(Stage):
         if self.function.eager_reason:
             return f"loops over elements, eagerly, because {self.function.eager_reason}"
         looping = ", ".join(sorted(self.function.plan.looping_ops()))
+        if self.parallel_calls != 1:
+            count = "several" if self.parallel_calls == AUTOTUNE else self.parallel_calls
+            return f"loops over elements, {count} at once, because of a callback in {looping}"
         if self.calls_back:
             return f"loops over elements, on demand, because of a callback or state in {looping}"
         return f"runs on chunks, but loops in {looping}" if looping else "runs on whole chunks"
 
-    def open(self, context: Context, state: State) -> FunctionCursor:
-        return FunctionCursor(self, context, state)
+    def open(self, context: Context, state: State) -> Cursor:
+        cursor = FunctionCursor(self, context, state)
+        return (
+            cursor
+            if self.parallel_calls == 1
+            else ParallelCalls(cursor, self.parallel_calls, context)
+        )
 
 
 class FunctionCursor(Counting):
@@ -97,9 +114,9 @@ class FunctionCursor(Counting):
         self.count += chunk.count
         self._sizer.advance(chunk.count)
         work = partial(self._results, self._runtime.with_keys(keys), chunk)
-        if stage.calls_back or stage.function.eager_reason:
+        if (stage.calls_back or stage.function.eager_reason) and stage.parallel_calls == 1:
             # The user's Python code stays on the thread that asks for elements.
-            return _done(work())
+            return as_one(work())
         return Deferred(work)
 
     def _results(self, runtime: Runtime, chunk: Chunk) -> list[Item]:
@@ -120,11 +137,18 @@ class FunctionCursor(Counting):
             results = None
         if results is None:
             return self._split(runtime, chunk, (chunk.count + 1) // 2)
-        self._sizer.learn(chunk.count, max(sum([column.nbytes for column in results]), held // 4))
-        cpu, wall = time.thread_time() - start, time.perf_counter() - started
-        self._sizer.learn_time(chunk.count, cpu, wall, _SECONDS_A_CALL * len(self._plan.steps))
-        note_calls(len(self._plan.steps) + chunk.count * len(self._plan.looped))
+        if not self._stage.calls_back:
+            size = max(sum([column.nbytes for column in results]), held // 4)
+            self._learn(
+                chunk.count, size, time.thread_time() - start, time.perf_counter() - started
+            )
         return self._stage.output(chunk, results)
+
+    def _learn(self, count: int, size: int, cpu: float, wall: float) -> None:
+        calls = len(self._plan.steps)
+        self._sizer.learn(count, size)
+        self._sizer.learn_time(count, cpu, wall, _SECONDS_A_CALL * calls)
+        note_calls(calls + count * len(self._plan.looped))
 
     def _run(self, chunk: Chunk) -> tuple[list[Column], int]:
         """The function's results, and the most memory that it held on the way."""
@@ -149,8 +173,3 @@ class FunctionCursor(Counting):
             for start, stop in pairwise([*starts, chunk.count])
         )
         return [*first(), *map(Deferred, later)]
-
-
-def _done(results: list[Item]) -> Item:
-    """Results that are at hand, as one item."""
-    return results[0] if len(results) == 1 else Deferred(lambda: results)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 from headrace import errors, limits
 from headrace.data.engine.chunk import Item, Work
+from headrace.data.engine.depth import make_room
 from headrace.data.engine.seeds import Seed
 from headrace.data.engine.traits import Trait
 from headrace.graph.conversion import convert_to_tensor, first_tensor, to_tensor
@@ -159,6 +160,9 @@ class Stage(metaclass=_SealedOnceMade):
     def __init__(self, layout: Layout, *inputs: Stage) -> None:
         self.layout = layout
         self.inputs = inputs
+        self.depth: int = 1 + max([stage.depth for stage in inputs], default=0)
+        """The most stages in a row that end with this one."""
+        make_room(self.depth)
         self.symbolic: list[Tensor] = [tensor for stage in inputs for tensor in stage.symbolic]
         """Parameters here or upstream whose values come from an enclosing function or graph."""
         self.on_demand: bool = any(stage.on_demand for stage in inputs)
@@ -168,6 +172,10 @@ class Stage(metaclass=_SealedOnceMade):
         if self._sealed:
             raise AttributeError(f"a stage cannot change: use changed({name}=...) for a copy")
         super().__setattr__(name, value)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields)
+        make_room(self.depth)  # This may be a worker's new process.
 
     @abstractmethod
     def open(self, context: Context, state: State) -> Cursor:
@@ -237,7 +245,7 @@ class Stage(metaclass=_SealedOnceMade):
 
     def with_inputs(self, rewrite: Callable[[Stage], Stage]) -> Self:
         """A copy that reads `rewrite(input)` in place of each input."""
-        return self.changed(inputs=tuple(map(rewrite, self.inputs)))
+        return self.changed(inputs=tuple([rewrite(stage) for stage in self.inputs]))
 
     # For use in a constructor
 

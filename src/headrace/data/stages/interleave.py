@@ -143,7 +143,7 @@ class _Cursor(Passing):
             if self._turn not in self._slots and self._coming:
                 self._slots[self._turn] = self._coming.popleft()
             elif self._turn not in self._slots:
-                available = self.input.ready()
+                available = self._input_ready()
                 if available == 0:
                     return self.input
                 self._input_ended = available is None
@@ -157,6 +157,10 @@ class _Cursor(Passing):
             self._advance()
         return None
 
+    def _input_ready(self) -> int | None:
+        """One element may last for long, so no more are asked for than have been used."""
+        return self.input.ready(self._cycle + self._opened)
+
     def _next_slot(self) -> _Slot:
         source, number = self.input.position(), self._opened
         self._opened += 1
@@ -166,7 +170,10 @@ class _Cursor(Passing):
         """Once files prove to be remote, open the next inner datasets, which start on theirs."""
         upcoming, coming = self._upcoming, self._coming
         while (
-            upcoming and upcoming.has_room and len(coming) < MOST_FILES_AHEAD and self.input.ready()
+            upcoming
+            and upcoming.has_room
+            and len(coming) < MOST_FILES_AHEAD
+            and self._input_ready()
         ):
             coming.append(self._next_slot())
 

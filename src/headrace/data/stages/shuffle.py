@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Failure, Item
+from headrace.data.engine.chunk import Chunk, Failure, Item
 from headrace.data.engine.element_store import ElementStore
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.sizing import ChunkSizer
@@ -15,6 +15,8 @@ from headrace.data.engine.traits import Trait
 from headrace.graph.randomness import mix, random_bits
 from headrace.graph.static import known_int
 from headrace.kernels import _shuffle
+
+_GROWTH = 4
 
 
 class Shuffle(Stage):
@@ -115,8 +117,8 @@ class _Cursor(Passing):
 
     def _read(self, limit: int) -> np.ndarray | Failure | None:
         """Take in a chunk, and return where in the store the elements are that leave for it."""
-        # Asking for less would break the input into small chunks.
-        self.input.ready(limit if self._on_demand else MOST_ELEMENTS)
+        # Asking for no more than is needed would break the input into small chunks.
+        self.input.ready(limit if self._on_demand else max(limit, _GROWTH * self._consumed))
         item = self.input.take(limit)
         if not isinstance(item, Chunk):
             self._consumed += item is not None
