@@ -1,4 +1,4 @@
-"""Decodes and encodes many JPEG files in one call, with libjpeg-turbo.
+"""Decodes and encodes many JPEG files in one call, with libjpeg-turbo or to its bits.
 
 A file at fault raises `ValueError(message, index)`.
 """
@@ -9,6 +9,7 @@ from libc.string cimport memset
 
 import numpy as np
 
+from ._cpu cimport has_vector
 from ._views cimport Views
 from .spans cimport check_spans
 
@@ -33,6 +34,16 @@ cdef extern from "jpeg.h" nogil:
     bint hr_jpeg_encode(
         hr_jpeg_writing*, const uint8_t* pixels, int64_t height, int64_t width, int channels,
         int quality,
+    )
+
+cdef extern from "jpeg_plain.h" nogil:
+    ctypedef struct hr_plain_jpeg:
+        pass
+    hr_plain_jpeg* hr_new_plain_jpeg()
+    void hr_free_plain_jpeg(hr_plain_jpeg*)
+    bint hr_decode_plain_jpeg(
+        hr_plain_jpeg*, const uint8_t* file, size_t size, const int64_t* box, int channels,
+        uint8_t* out,
     )
 
 cdef bint bound = False
@@ -84,7 +95,10 @@ def decode(
     const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] lengths,
     const int64_t[:, ::1] corners, Views images not None, hr_jpeg_options options,
 ):
-    """Fill each image with the part of its file that starts at the (top, left) of its corner."""
+    """Fill each image with the part of its file that starts at the (top, left) of its corner.
+
+    Returns how many of the files went through the library.
+    """
     check_bound()
     check_spans(data.shape[0], starts, lengths)
     cdef Py_ssize_t done = 0, count = starts.shape[0]
@@ -94,14 +108,29 @@ def decode(
     if boxes.shape[1] != 4:
         raise ValueError("a corner must have 2 numbers")
     cdef hr_jpeg_reading reading
+    cdef hr_plain_jpeg* plain = NULL
+    cdef const uint8_t* file
+    cdef uint8_t* out
+    cdef Py_ssize_t channels, by_library = 0
     with nogil:
-        while done < count and hr_jpeg_decode(
-            &reading, &data[starts[done]], lengths[done], &options, &boxes[done, 0],
-            images.shape(done)[2], <uint8_t*>images.data[done],
-        ):
+        if has_vector() and options.ratio == 1 and options.fast_dct and options.fancy_upsampling:
+            plain = hr_new_plain_jpeg()
+        while done < count:
+            file, out = &data[starts[done]], <uint8_t*>images.data[done]
+            channels = images.shape(done)[2]
+            if not plain or not hr_decode_plain_jpeg(
+                plain, file, lengths[done], &boxes[done, 0], channels, out
+            ):
+                by_library += 1
+                if not hr_jpeg_decode(
+                    &reading, file, lengths[done], &options, &boxes[done, 0], channels, out
+                ):
+                    break
             done += 1
+        hr_free_plain_jpeg(plain)
     if done < count:
         raise fault(&reading.errors, done)
+    return by_library
 
 
 def encode(Views images not None, const int64_t[::1] qualities):
