@@ -21,9 +21,8 @@ from headrace.image.files import adjust_jpeg_quality
 from headrace.image.geometry import COLUMNS, ROWS
 from headrace.image.sizes import with_pixels
 from headrace.math.reductions import reduce
-from headrace.random.seeds import draws
 from headrace.typing import TensorLike
-from headrace.values.dtypes import float32, int32
+from headrace.values.dtypes import int32
 
 
 def _around_zero(max_delta: Any, most: float = float("inf")) -> tuple[Any, Any]:
@@ -45,7 +44,7 @@ def random_brightness(image: TensorLike, max_delta: float, seed: int | None = No
 
 def stateless_random_brightness(image: TensorLike, max_delta: float, seed: TensorLike) -> Tensor:
     """Like `random_brightness`, but the same for the same `seed`."""
-    return adjust_brightness(image, draws([], seed, *_around_zero(max_delta), float32))
+    return adjust_brightness(image, random.stateless_uniform([], seed, *_around_zero(max_delta)))
 
 
 def random_contrast(
@@ -59,7 +58,7 @@ def stateless_random_contrast(
     image: TensorLike, lower: float, upper: float, seed: TensorLike
 ) -> Tensor:
     """Like `random_contrast`, but the same for the same `seed`."""
-    return adjust_contrast(image, draws([], seed, *_rising(lower, upper), float32))
+    return adjust_contrast(image, random.stateless_uniform([], seed, *_rising(lower, upper)))
 
 
 def random_hue(image: TensorLike, max_delta: float, seed: int | None = None) -> Tensor:
@@ -69,7 +68,7 @@ def random_hue(image: TensorLike, max_delta: float, seed: int | None = None) -> 
 
 def stateless_random_hue(image: TensorLike, max_delta: float, seed: TensorLike) -> Tensor:
     """Like `random_hue`, but the same for the same `seed`."""
-    return adjust_hue(image, draws([], seed, *_around_zero(max_delta, 0.5), float32))
+    return adjust_hue(image, random.stateless_uniform([], seed, *_around_zero(max_delta, 0.5)))
 
 
 def random_saturation(
@@ -85,7 +84,7 @@ def stateless_random_saturation(
     """Like `random_saturation`, but the same for the same `seed`, which must be given."""
     if seed is None:
         raise ValueError("seed must be a pair of integers, not None")
-    return adjust_saturation(image, draws([], seed, *_rising(lower, upper), float32))
+    return adjust_saturation(image, random.stateless_uniform([], seed, *_rising(lower, upper)))
 
 
 def random_jpeg_quality(
@@ -101,7 +100,7 @@ def stateless_random_jpeg_quality(
 ) -> Tensor:
     """Like `random_jpeg_quality`, but the same for the same `seed`."""
     bounds = _rising(min_jpeg_quality, max_jpeg_quality, 100)
-    return adjust_jpeg_quality(image, draws([], seed, *bounds, int32))
+    return adjust_jpeg_quality(image, random.stateless_uniform([], seed, *bounds, int32))
 
 
 def _cropped(value: TensorLike, size: TensorLike, draw: Any, seed: Any, name: str | None) -> Tensor:
@@ -125,7 +124,7 @@ def stateless_random_crop(
     value: TensorLike, size: TensorLike, seed: TensorLike, name: str | None = None
 ) -> Tensor:
     """Like `random_crop`, but the same for the same `seed`."""
-    return _cropped(value, size, draws, seed, name)
+    return _cropped(value, size, random.stateless_uniform, seed, name)
 
 
 def _flipped(image: TensorLike, axis: int, seed: int | None) -> Tensor:
@@ -146,7 +145,7 @@ def random_flip_up_down(image: TensorLike, seed: int | None = None) -> Tensor:
 
 def _flipped_by_seed(image: TensorLike, axis: int, seed: TensorLike) -> Tensor:
     image = with_pixels(image)
-    numbers = draws(arrays.shape(image)[:-3], seed, 0, 1, float32)
+    numbers = random.stateless_uniform(arrays.shape(image)[:-3], seed)
     # TensorFlow flips a single image on a low number, and those of a batch on high ones.
     chosen = arrays.where(ops.Equal.apply(arrays.rank(image), 3), numbers < 0.5, numbers > 0.5)
     return ops.FlipImages.apply(image, chosen, axis)

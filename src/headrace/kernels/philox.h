@@ -48,6 +48,19 @@ static inline double hr_philox_double(hr_philox *stream) {
     return (high << 32 | hr_philox_word(stream)) * 0x1p-52;
 }
 
+/* Two normal numbers, by the Box-Muller transform. */
+static inline void hr_normal_floats(hr_philox *stream, float pair[2]) {
+    float radius = sqrtf(-2 * logf(fmaxf(hr_philox_float(stream), 1e-7f)));
+    float angle = 2 * M_PI * hr_philox_float(stream);
+    pair[0] = sinf(angle) * radius, pair[1] = cosf(angle) * radius;
+}
+
+static inline void hr_normal_doubles(hr_philox *stream, double pair[2]) {
+    double radius = sqrt(-2 * log(fmax(hr_philox_double(stream), 1e-7)));
+    double angle = 2 * M_PI * hr_philox_double(stream);
+    pair[0] = sin(angle) * radius, pair[1] = cos(angle) * radius;
+}
+
 /* Numbers are made two at a time, and the second is given first. */
 typedef struct {
     double first;
@@ -62,10 +75,10 @@ static inline double hr_spare_uniform(hr_philox *stream, hr_spare *spare) {
 
 static inline double hr_spare_normal(hr_philox *stream, hr_spare *spare) {
     if (!(spare->held = !spare->held)) return spare->first;
-    double radius = sqrt(-2 * log(fmax(hr_philox_double(stream), 1e-7)));
-    double angle = 2 * M_PI * hr_philox_double(stream);
-    spare->first = sin(angle) * radius;
-    return cos(angle) * radius;
+    double pair[2];
+    hr_normal_doubles(stream, pair);
+    spare->first = pair[0];
+    return pair[1];
 }
 
 /* Marsaglia and Tsang's method (2000). A negative `alpha` gives NaN. */

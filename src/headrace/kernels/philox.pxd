@@ -7,6 +7,8 @@ cdef extern from "philox.h" nogil:
     uint32_t hr_philox_word(hr_philox* stream)
     float hr_philox_float(hr_philox* stream)
     double hr_philox_double(hr_philox* stream)
+    void hr_normal_floats(hr_philox* stream, float* pair)
+    void hr_normal_doubles(hr_philox* stream, double* pair)
     double hr_philox_gamma(hr_philox* stream, double alpha)
 
 

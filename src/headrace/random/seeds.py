@@ -1,14 +1,13 @@
-"""New seeds from a seed, and the other draws whose numbers are TensorFlow's."""
+"""New seeds from a seed, and shuffles by one."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from headrace import arrays, ops
-from headrace.graph.conversion import convert_to_tensor, to_tensor
+from headrace.graph.conversion import to_tensor
 from headrace.graph.tensor import Tensor
 from headrace.typing import DTypeLike, TensorLike
-from headrace.values import dtypes
 from headrace.values.names import unsupported
 
 _PHILOX = 1
@@ -24,17 +23,6 @@ def check_algorithm(function: str, alg: Any) -> None:
 def any_integers(shape: TensorLike, seed: TensorLike, dtype: DTypeLike) -> Tensor:
     """Integers over the whole range of the dtype."""
     return ops.StatelessRandomUniformFullInt.apply(shape, seed, dtype=dtype)
-
-
-def draws(
-    shape: TensorLike, seed: TensorLike, minval: Any, maxval: Any, dtype: DTypeLike
-) -> Tensor:
-    """The evenly spread float32 or int32 that TensorFlow draws from a seed."""
-    words = arrays.cast(any_integers(shape, seed, dtypes.uint32), dtypes.int64)
-    low, high = convert_to_tensor(minval, dtype), convert_to_tensor(maxval, dtype)
-    if dtype is dtypes.int32:
-        return arrays.cast(words % arrays.cast(high - low, dtypes.int64), dtype) + low
-    return arrays.cast(words % 2**23, dtype) * 2.0**-23 * (high - low) + low
 
 
 def split(seed: TensorLike, num: TensorLike = 2, alg: Any = "auto_select") -> Tensor:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from conformance.answers import error_names
+from conformance.cases.math_ops import rough
 
 SEEDS = [[1, 2], [-5, 2**31 - 1], np.int64([2**40, -3])]
 OBJECTS = [[[0.1, 0.2, 0.5, 0.9], [0.6, 0.6, 0.7, 0.8], [0.3, 0.3, 0.3, 0.4]]]
@@ -17,6 +18,30 @@ def case_split_and_fold_in(tf, tmp):
 def case_integers_of_the_whole_range(tf, tmp):
     dtypes = [tf.int32, tf.int64, tf.uint32, tf.uint64]
     return [tf.random.stateless_uniform([2, 3], [4, 5], None, None, dtype) for dtype in dtypes]
+
+
+def case_stateless_uniform(tf, tmp):
+    draw, floats = tf.random.stateless_uniform, [tf.float16, tf.bfloat16, tf.float32, tf.float64]
+    ranges = [
+        (-3, 1000, tf.int32),
+        (-(2**31), 2**31 - 1, tf.int32),
+        (-(2**62), 2**62 + 9, tf.int64),
+    ]
+    return [
+        [tf.cast(draw([3, 3], seed, dtype=dtype), tf.float64) for dtype in floats]
+        + [draw([7], seed, *bounds) for bounds in ranges]
+        + [draw([], seed, -2.5, 7), draw([2, 2], seed, [0.0, 5.0], 9.0), draw([0, 2], seed)]
+        for seed in SEEDS
+    ]
+
+
+def case_stateless_normal(tf, tmp):
+    return [
+        rough(tf.cast(draw([3, 17], seed, 1, 2, dtype), tf.float32))
+        for draw in (tf.random.stateless_normal, tf.random.stateless_truncated_normal)
+        for dtype in (tf.float16, tf.float32, tf.float64)
+        for seed in SEEDS
+    ]
 
 
 def case_stateless_shuffle(tf, tmp):

@@ -68,9 +68,9 @@ def _seed_pair(seed: int) -> tuple[int, int]:
 def _drawn(key: int, stream: int, places: np.ndarray) -> np.ndarray:
     """Consecutive words of Philox, which gives four for each step of its counter."""
     step, skipped = divmod(int(places[0]), 4)
-    words = np.empty((1, skipped + len(places)), np.uint32)
-    _philox.words(np.array([[key, step, stream]], np.uint64), words)
-    return words[0, skipped:].astype(np.int64)
+    words = np.empty(skipped + len(places), np.uint32)
+    _philox.words(np.array([[key, step, stream]], np.uint64), np.array([0, len(words)]), words)
+    return words[skipped:].astype(np.int64)
 
 
 class _Cursor(Cursor):

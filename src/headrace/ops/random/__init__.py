@@ -11,7 +11,6 @@ from headrace.ops.random.philox import (
     StatelessMultinomial,
     StatelessRandomGammaV2,
     StatelessRandomGetKeyCounter,
-    StatelessRandomUniformFullInt,
     StatelessShuffle,
 )
 from headrace.ops.random.plain import (
@@ -19,11 +18,14 @@ from headrace.ops.random.plain import (
     RandomStandardNormal,
     RandomUniform,
     RandomUniformInt,
+    TruncatedNormal,
+)
+from headrace.ops.random.stateless import (
     StatelessRandomNormal,
     StatelessRandomUniform,
+    StatelessRandomUniformFullInt,
     StatelessRandomUniformInt,
     StatelessTruncatedNormal,
-    TruncatedNormal,
 )
 
 __all__ = [

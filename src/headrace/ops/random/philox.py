@@ -33,27 +33,6 @@ def _common_shape(shapes: Column, item_bytes: int) -> list[int] | None:
     return shape.tolist()
 
 
-class StatelessRandomUniformFullInt(Chunkwise):
-    """Integers over the whole range of `dtype`."""
-
-    shape = In(INDICES, prefer=dtypes.int32)
-    seed = In((*INDICES, dtypes.uint32, dtypes.uint64))
-    dtype = Attr(as_dtype, dtypes.uint64, (*INDICES, dtypes.uint32, dtypes.uint64))
-    output = Out()
-
-    def infer(self, shape: Tensor, seed: Tensor) -> Spec:
-        shape.shape.assert_has_rank(1)
-        seed.shape.assert_is_compatible_with([2])
-        return self.dtype, static.known_ints(shape)
-
-    def compute_chunk(self, shapes: Column, seeds: Column) -> Column | None:
-        if (shape := _common_shape(shapes, self.dtype.size)) is None:
-            return None
-        out = np.empty((seeds.count, math.prod(shape)), self.dtype.numpy)
-        _philox.words(seeded_states(seeds), out.view(np.uint32))
-        return Stacked(out.reshape((seeds.count, *shape)))
-
-
 class StatelessRandomGetKeyCounter(Chunkwise):
     """The state of the generator for a seed."""
 

@@ -37,19 +37,20 @@ class Seeded(Op, abstract=True):
         return states
 
 
-def seed_pairs(seeds: Column) -> np.ndarray:
-    """Each element's seed, as a row of two uint64."""
-    pairs = seeds.stacked()
-    if pairs is None or pairs.shape[1:] != (2,):
-        raise ValueError("seed must have the shape (2,)")
-    return pairs.astype(np.uint64)
+def philox_words(states: np.ndarray, splits: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """A run of integers of 32 or 64 bits from the start of each state's stream."""
+    out = np.empty(splits[-1], dtype)
+    _philox.words(states, splits * (dtype.itemsize // 4), out.view(np.uint32))
+    return out
 
 
 def seeded_states(seeds: Column) -> np.ndarray:
     """The key and the counter of the Philox generator that TensorFlow makes of each seed."""
+    pairs = seeds.stacked()
+    if pairs is None or pairs.shape[1:] != (2,):
+        raise ValueError("seed must have the shape (2,)")
     states = np.full((seeds.count, 3), _SCRAMBLING_KEY, np.uint64)
-    states[:, 1:] = seed_pairs(seeds)
-    scrambled = np.empty((seeds.count, 2), np.uint64)
-    _philox.words(states, scrambled.view(np.uint32))
-    states[:, ::2], states[:, 1] = scrambled, 0
+    states[:, 1:] = pairs.astype(np.uint64)
+    scrambled = philox_words(states, np.arange(0, 2 * seeds.count + 1, 2), np.dtype(np.uint64))
+    states[:, ::2], states[:, 1] = scrambled.reshape((-1, 2)), 0
     return states

@@ -1,0 +1,79 @@
+"""What the ops that fill a shape with random numbers have in common."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from headrace.graph import static
+from headrace.graph.batching import element_rank
+from headrace.graph.op import Op, Spec
+from headrace.graph.signature import In, Out
+from headrace.graph.tensor import Tensor
+from headrace.values import dtypes
+from headrace.values.arrays import Value
+from headrace.values.columns import Column, Stacked, Varying, splits_of
+from headrace.values.dtypes import INDICES, DType
+
+_FRACTION_BITS = {dtypes.bfloat16: 7, dtypes.float16: 10, dtypes.float32: 23, dtypes.float64: 52}
+
+
+class Sampler(Op, abstract=True):
+    """Fills a shape with random numbers, which may lie between two scalar bounds."""
+
+    shape = In(INDICES, prefer=dtypes.int32)
+    output = Out()
+    dtype: Any
+
+    def drawn(self, sources: np.ndarray, counts: np.ndarray, *bounds: np.ndarray) -> np.ndarray:
+        """So many numbers from each element's source, end to end. A bound has one for each."""
+        raise NotImplementedError
+
+    def result_spec(self, shape: Tensor, bounds: tuple[Tensor, ...]) -> Spec:
+        """What `infer` returns."""
+        shape.shape.assert_has_rank(1)
+        for bound in bounds:
+            bound.shape.assert_has_rank(0)
+        return bounds[0].dtype if bounds else self.dtype, static.known_ints(shape)
+
+    def sample(self, sources: np.ndarray, shapes: Column, *bounds: Column) -> Column | None:
+        """The numbers of each element, unless their shapes differ past the first axis."""
+        if any(element_rank(bound) != 0 for bound in bounds):
+            raise ValueError("minval and maxval must be scalars")
+        sizes = shapes.stacked()
+        if sizes is None or (sizes[..., 1:] != sizes[:1, ..., 1:]).any():
+            return None
+        if sizes.ndim != 2 or (sizes < 0).any():
+            raise ValueError(f"shape must be a vector of sizes, but is {shapes.at(0)}")
+        first, counts = sizes[0].tolist(), sizes.prod(1, np.int64)
+        limits = [np.asarray(bound.stacked()).repeat(counts) for bound in bounds]
+        numbers = self.drawn(sources, counts, *limits)
+        if (sizes == sizes[0]).all():
+            return Stacked(numbers.reshape((len(sizes), *first)))
+        splits = splits_of(sizes[:, 0])
+        return Varying(numbers.reshape((splits[-1], *first[1:])), splits)
+
+    def compute(self, *values: Value) -> Value:
+        if values[0].ndim != 1:
+            raise ValueError(f"shape must be a vector of sizes, but is {values[0]}")
+        return self.batch(*[Stacked(value[None]) for value in values]).at(0)
+
+
+def fraction_bits(dtype: DType) -> int:
+    """The bits of a uniform float. With more, some numbers would round up to 1."""
+    return _FRACTION_BITS[dtype]
+
+
+def as_fractions(numerators: np.ndarray, dtype: DType) -> np.ndarray:
+    """Signed integers of `fraction_bits`, as floats from 0 up to 1."""
+    wide = np.promote_types(dtype.numpy, np.float32)
+    return (numerators.astype(wide) * 2.0 ** -fraction_bits(dtype)).astype(dtype.numpy, copy=False)
+
+
+def between(bits: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """Unsigned integers, as integers from `low` up to `high`."""
+    if (empty := low >= high).any():
+        raise ValueError(f"need minval < maxval, but got {low[empty][0]} and {high[empty][0]}")
+    start = low.astype(bits.dtype)
+    return (start + bits % (high.astype(bits.dtype) - start)).astype(low.dtype)
