@@ -40,6 +40,7 @@ newaxis = None
 _UNLISTED = {
     "arrays",
     "control",
+    "feeding",
     "graph",
     "records",
     "values",

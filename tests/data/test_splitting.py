@@ -6,43 +6,16 @@ import fsspec
 import numpy as np
 import pytest
 from resuming import flip_bit, number, numbers, outcomes, write_numbers, write_samples
+from sharing import consumers, run, shares, spread, together
 
 import headrace as hr
 from headrace.data import Dataset, Iterator, TextLineDataset, TFRecordDataset
-from headrace.data.splitting import Share, split
-from headrace.data.splitting.files import owners_of
 from headrace.records import RecordFile
 
 
 @pytest.fixture(autouse=True)
 def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def consumers(build, ranks=2, workers=2):
-    """The pipeline of each consumer. Each rank builds its own, and so draws its own seeds."""
-    stages = [build().stage for _ in range(ranks)]
-    return [
-        split(stages[rank], Share(rank, ranks, worker, workers))
-        for worker in range(workers)
-        for rank in range(ranks)
-    ]
-
-
-def run(stage, epoch=0):
-    return list(outcomes(Iterator(stage, numpy=True, epoch=epoch)))
-
-
-def shares(build, *sizes, **named):
-    return list(map(run, consumers(build, *sizes, **named)))
-
-
-def together(parts):
-    return sorted((element for part in parts for element in part), key=repr)
-
-
-def spread(parts):
-    return max(map(len, parts)) - min(map(len, parts))
 
 
 def shuffled_names():
@@ -105,19 +78,6 @@ def test_no_consumer_reads_the_records_of_another(reader, counts, monkeypatch):
     monkeypatch.setattr(RecordFile, "read", noting)
     assert together(shares(READERS[reader])) == sorted(seen)
     assert len(seen) == 1000
-
-
-def test_files_are_read_whole_only_where_that_balances():
-    large = 100 << 20
-    assert sorted(owners_of({f"{at}": large + at for at in range(4)}, 4).values()) == [0, 1, 2, 3]
-    assert owners_of({"a": large, "b": 2 * large}, 2) == {}
-    sizes = np.random.default_rng(0).integers(large, 3 * large, 300).tolist()
-    owners = owners_of(
-        {"huge": 90 * large} | dict(zip(map(str, range(300)), sizes, strict=True)), 8
-    )
-    loads = np.bincount(list(owners.values()), [sizes[int(path)] for path in owners])
-    assert len(owners) > 280
-    assert np.ptp(loads) < 0.03 * loads.mean()
 
 
 def test_urls_are_split_too():

@@ -136,7 +136,7 @@ def test_a_generator_is_refused_unless_it_splits_itself():
 def test_threads_are_divided_between_workers(monkeypatch):
     monkeypatch.setattr(hr.limits, "threads", 6)
     counts = []
-    monkeypatch.setattr(hr.data.iterator, "Workers", lambda n: counts.append(n) or Workers(n))
+    monkeypatch.setattr(hr.data.iterator, "Workers", lambda n, **_: counts.append(n) or Workers(n))
     threads = Dataset.range(2).map(lambda _: hr.numpy_function(lambda: counts[-1], [], hr.int64))
     assert loaded(TorchDataset(threads)) == [6, 6]
     assert loaded(TorchDataset(threads), 2) == [3, 3]

@@ -10,7 +10,7 @@ from headrace.records import splits
 from headrace.records.fixed import FixedFile
 from headrace.records.record_file import START, Position, RecordFile
 from headrace.records.sniff import compression_named
-from headrace.records.splits import Split
+from headrace.records.splits import Parts, Split
 from headrace.records.text import TextFile
 from headrace.records.tfrecord import TFRecordFile
 from headrace.values.workers import Workers
@@ -38,8 +38,8 @@ class TFRecordFormat(_TFRecordFields):
         """The records from `start` on that begin before the offset `stop`."""
         return TFRecordFile(path, self.compression, start, stop, workers)
 
-    def splits(self, path: str, parts: int) -> list[Split] | None:
-        """`parts` pairs of `start` and `stop` that share out the records; None if compressed."""
+    def splits(self, path: str, parts: Parts) -> list[Split] | None:
+        """A `start` and a `stop` for each part of the records; None if compressed."""
         return splits.by_headers(self.open(path), parts)
 
 
@@ -81,8 +81,8 @@ class TextFormat(_TextFields):
         """The lines from `start` on that begin before the offset `stop`."""
         return TextFile(path, self, start, stop, workers)
 
-    def splits(self, path: str, parts: int) -> list[Split] | None:
-        """`parts` pairs of `start` and `stop` that share out the lines; None if not plain."""
+    def splits(self, path: str, parts: Parts) -> list[Split] | None:
+        """A `start` and a `stop` for each part of the lines; None if not plain."""
         return splits.by_reading(self.open(path), parts)
 
 
@@ -142,8 +142,8 @@ class FixedFormat(_FixedFields):
         """The records from `start` on that begin before the offset `stop`."""
         return FixedFile(path, self, start, stop, workers)
 
-    def splits(self, path: str, parts: int) -> list[Split] | None:
-        """`parts` pairs of `start` and `stop` that share out the records; None if compressed."""
+    def splits(self, path: str, parts: Parts) -> list[Split] | None:
+        """A `start` and a `stop` for each part of the records; None if compressed."""
         size = None if self.compression else splits.seekable_size(path)
         if size is None:
             return None

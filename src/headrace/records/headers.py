@@ -1,6 +1,7 @@
 """Walks a plain TFRecord file by its headers, without checking or needing the payloads."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
@@ -51,6 +52,18 @@ def record_ends(path: str, start: Position = START) -> Iterator[np.ndarray]:
     with TFRecordFile(path, "", Position(offset, number), None, None) as file:
         file.read(1, 1)
     raise errors.DataLossError(f"{path}: the file changed while it was read")
+
+
+def first_record_sizes(path: str, most: int) -> list[int]:
+    """The framed sizes of the first records, from their headers. Any other file has none."""
+    sizes: list[int] = []
+    with suppress(errors.OpError), open_source(path) as source:
+        while len(sizes) < most and source.seekable:
+            length = _framing.stated_length(source.read(sum(sizes), HEADER_BYTES))
+            if length is None:
+                break
+            sizes.append(length + FRAMING_BYTES)
+    return sizes
 
 
 def scan_offsets(path: str) -> np.ndarray:

@@ -47,18 +47,52 @@ def offsets_of(path: str) -> np.ndarray:
     A stale or damaged index is replaced where the folder allows it. A missing one is not made.
     """
     header = _header_for(path)
-    try:
-        with translating(path), files.open_file(index_path(path), "rb") as file:
-            saved = file.read()
-    except errors.OpError:
+    saved = _read(path)
+    if saved is None:
         return scan_offsets(path)
-    body, checksum = saved[: -_CHECKSUM.size], saved[-_CHECKSUM.size :]
-    if body.startswith(header) and checksum == _CHECKSUM.pack(zlib.crc32(body)):
-        return np.frombuffer(body, "<i8", offset=len(header))
+    if (offsets := _offsets_in(saved, header)) is not None:
+        return offsets
     offsets = scan_offsets(path)
     with suppress(errors.OpError):
         _write(index_path(path), header, offsets)
     return offsets
+
+
+def saved_offsets(path: str) -> np.ndarray | None:
+    """What `offsets_of` gives, if the file has an index that is sound. Nothing is written."""
+    saved = _read(path)
+    return None if saved is None else _offsets_in(saved, _header_for(path))
+
+
+def indexed_count(path: str, size: int) -> int | None:
+    """The number of records by the file's index, if it has one that was made for this size.
+
+    The file's time is not compared, so that all copies of a file and its index agree.
+    """
+    missing = errors.NotFoundError, errors.PermissionDeniedError
+    with suppress(*missing), files.open_source(index_path(path)) as source:
+        header = source.read(0, _HEADER.size).tobytes()
+        if len(header) == _HEADER.size and source.size is not None:
+            mark, version, _, indexed_size, _ = _HEADER.unpack(header)
+            if (mark, version, indexed_size) == (_MARK, VERSION, size):
+                return max((source.size - _HEADER.size - _CHECKSUM.size) // 8 - 1, 0)
+    return None
+
+
+def _read(path: str) -> bytes | None:
+    with (
+        suppress(errors.OpError),
+        translating(path),
+        files.open_file(index_path(path), "rb") as file,
+    ):
+        return file.read()
+    return None
+
+
+def _offsets_in(saved: bytes, header: bytes) -> np.ndarray | None:
+    body, checksum = saved[: -_CHECKSUM.size], saved[-_CHECKSUM.size :]
+    sound = body.startswith(header) and checksum == _CHECKSUM.pack(zlib.crc32(body))
+    return np.frombuffer(body, "<i8", offset=len(header)) if sound else None
 
 
 def checksum_of_ends(path: str) -> int:

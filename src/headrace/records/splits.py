@@ -1,16 +1,21 @@
 """Shares out the records of one file between readers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 
 import numpy as np
 
 from headrace import errors, limits
 from headrace.records.files import open_source
 from headrace.records.headers import record_ends
+from headrace.records.index import saved_offsets
 from headrace.records.record_file import ENDED, MAX_RUN, START, Position, RecordFile
 
 Split = tuple[Position, int]
 """The `start` and `stop` for a format's `open`."""
+
+Parts = int | Sequence[int]
+"""A number of equal parts, or the relative size of each part."""
 
 _Marks = Iterator[tuple[np.ndarray, int]]
 """Runs of offsets at which a reader can start, each with the number of its first record."""
@@ -18,9 +23,14 @@ _Marks = Iterator[tuple[np.ndarray, int]]
 _MARKS_FOR_EACH_PART = 4096
 
 
-def first_numbers(count: int, parts: int) -> list[int]:
-    """Where each of `parts` nearly equal shares of `count` starts."""
-    return [count * part // parts for part in range(parts)]
+def first_numbers(count: int, parts: Parts) -> list[int]:
+    """Where each of the parts of `count` starts."""
+    *starts, total = accumulate(_sizes(parts), initial=0)
+    return [count * start // total for start in starts]
+
+
+def _sizes(parts: Parts) -> Sequence[int]:
+    return parts if isinstance(parts, Sequence) else [1] * parts
 
 
 def between(starts: list[Position]) -> list[Split]:
@@ -34,17 +44,20 @@ def seekable_size(path: str) -> int | None:
         return source.size if source.seekable else None
 
 
-def by_headers(file: RecordFile, parts: int) -> list[Split] | None:
+def by_headers(file: RecordFile, parts: Parts) -> list[Split] | None:
     """The splits of a TFRecord file."""
     return _splits(file, parts, _header_marks)
 
 
-def by_reading(file: RecordFile, parts: int) -> list[Split] | None:
+def by_reading(file: RecordFile, parts: Parts) -> list[Split] | None:
     """The splits of a file of any format, found by reading it."""
     return _splits(file, parts, _record_marks)
 
 
 def _header_marks(file: RecordFile) -> _Marks:
+    if (saved := saved_offsets(file.path)) is not None:
+        yield saved[:-1], 0
+        return
     start = START
     while start.offset < ENDED:
         try:
@@ -72,7 +85,7 @@ def _record_marks(file: RecordFile) -> _Marks:
 
 
 def _splits(
-    file: RecordFile, parts: int, marks: Callable[[RecordFile], _Marks]
+    file: RecordFile, parts: Parts, marks: Callable[[RecordFile], _Marks]
 ) -> list[Split] | None:
     with file:
         if not file.splittable:
@@ -84,7 +97,7 @@ def _splits(
             count, skipped = first + len(run), -first % stride
             offsets = np.concatenate([offsets, run[skipped::stride]])
             numbers = np.concatenate([numbers, np.arange(first + skipped, count, stride)])
-            while len(numbers) > _MARKS_FOR_EACH_PART * parts:
+            while len(numbers) > _MARKS_FOR_EACH_PART * len(_sizes(parts)):
                 stride *= 2
                 kept = numbers % stride == 0
                 offsets, numbers = offsets[kept], numbers[kept]

@@ -2,34 +2,43 @@
 
 from __future__ import annotations
 
-import operator
-import os
-import pickle
-from typing import Any, Self
+import warnings
+from typing import Any
 
-import numpy as np
 import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
-from headrace import errors, limits
-from headrace.data import Dataset, Iterator
-from headrace.data.engine.seeds import Seed, restore, value_of
-from headrace.data.engine.stage import Stage
-from headrace.data.splitting import Share, Steps, split
-from headrace.data.stages.options import WithOptions, options_of
-from headrace.data.stages.repeat import Repeat
-from headrace.graph.specs import Layout
-from headrace.torch.ranks import checked_rank, current_rank, launched_rank
-from headrace.torch.tensors import element_builder
-from headrace.values.names import import_extra
+from headrace import errors
+from headrace.data import Dataset
+from headrace.data.engine.traits import Trait
+from headrace.data.splitting import Share, UnsplittableError, split_in_runs
+from headrace.feeding.launchers import checked_rank, launched_rank, scheduled_rank
+from headrace.feeding.ledger import Worker
+from headrace.feeding.passes import Pass
+from headrace.feeding.source import Consumer, Dealing, Source
+from headrace.torch.accelerate import OWN_SHARES, Division, current_division, watching_sizes
+from headrace.torch.devices import Delivery, delivery_to
+from headrace.torch.ranks import current_rank
+from headrace.torch.tensors import host_builder
+
+_CUT_BY_CHANCE = (
+    "the dataset is cut after an unseeded shuffle whose order is fixed, so each process cuts "
+    "elsewhere. Give the shuffle a seed"
+)
+_SHARDED_TWICE = (
+    "accelerate divides the data between ranks, so records are lost if each rank has its own "
+    f"shard() of it. Remove shard(), or {OWN_SHARES}"
+)
 
 
 class TorchDataset(IterableDataset):
     """Gives each worker of each rank its share of a dataset, as torch tensors.
 
-    `rank` and `world_size` default to those of `torch.distributed`, or else to the variables RANK
-    and WORLD_SIZE. With `steps`, every rank gives exactly that many elements in an epoch: its share
-    is cut short, or starts again. With `split=False`, every worker runs the whole dataset.
+    `rank` and `world_size` default to those of `torch.distributed`, or else of the launcher.
+    Processes that are given the same ones get the same elements. With `steps`, every rank gives
+    exactly that many elements in an epoch: its share is cut short, or starts again. With
+    `split=False`, every worker runs the whole dataset. With a `device`, tensors are copied there
+    a few elements ahead.
     """
 
     def __init__(
@@ -40,108 +49,123 @@ class TorchDataset(IterableDataset):
         rank: int | None = None,
         world_size: int | None = None,
         split: bool = True,
+        device: torch.device | str | int | None = None,
     ) -> None:
-        if not isinstance(dataset, Dataset):
-            raise TypeError(f"expected a headrace Dataset, but got {dataset!r}")
-        if steps is not None and operator.index(steps) < 0:
-            raise ValueError(f"steps must be at least 0, but it is {steps}")
+        self._source = Source(dataset, steps, split)
         self._rank = None if rank is world_size is None else checked_rank(rank, world_size)
+        self._device = torch.device("cpu" if device is None else device)
+        # A spawned worker is in no process group, and does not see who started it.
         self._parents_rank: tuple[int, int] | None = None
-        self._stage, self._steps, self._splits = dataset.stage, steps, split
-        # Shared memory carries the epoch to persistent workers, and restored seeds back from any.
-        self._epoch = torch.zeros((), dtype=torch.int64).share_memory_()
-        self._restored_seeds = torch.zeros(len(self._unseeded()), dtype=torch.int64).share_memory_()
-        self._pipelines: dict[tuple[Share, tuple[int, ...]], Stage] = {}
+        self._parents_division: Division | None = None
 
     def set_epoch(self, epoch: int) -> None:
-        """Pick the shuffles and random numbers of later passes. Call it before each epoch."""
-        self._epoch.fill_(operator.index(epoch))
+        """Give later passes the shuffles and random numbers of this epoch, and count no more."""
+        current_division()  # accelerate calls this first, so a set-up can be refused here.
+        self._source.set_epoch(epoch)
 
     def __len__(self) -> int:
-        if self._steps is None:
+        if self._source.steps is None:
             raise TypeError("a TorchDataset has a length only if it was given `steps`")
-        return self._steps
+        return self._source.steps * self._ranks_served(current_division())
 
     def __bool__(self) -> bool:
         return True
 
     def __iter__(self) -> TorchIterator:
-        rank, ranks = self._rank or current_rank() or self._parents_rank or launched_rank()
         info = get_worker_info()
-        share = Share(rank, ranks, *((info.id, info.num_workers) if info else (0, 1)))
-        restored = self._restored_seeds.numpy().view(np.uint64)
-        for seed, value in zip(self._unseeded(), restored.tolist(), strict=True):
-            restore(seed, value or value_of(seed))
-        seeds = tuple(map(value_of, self._unseeded()))
-        # The pipeline is kept for later epochs, with what it has cached and learned about files.
-        if (share, seeds) not in self._pipelines:
-            self._pipelines = {(share, seeds): self._pipeline_of(share)}
-        rows = Iterator(self._pipelines[share, seeds], numpy=True, epoch=int(self._epoch))
-        return TorchIterator(rows, self._stage.layout, share, list(seeds), restored)
+        worker = info and Worker(info.id, info.num_workers, crew=info.seed - info.id)
+        if worker and self._device.type != "cpu":
+            raise ValueError(
+                f"a worker process cannot deliver to {self._device}. Use num_workers=0, or leave "
+                "out `device` and give the loader pin_memory=True"
+            )
+        place = (worker.number, worker.crew_size) if worker else (0, 1)
+        division = current_division() or (self._parents_division if worker else None)
+        own = Share(*(self._rank or self._process_rank() or (0, 1)), *place)
+        consumer = self._under(division, own) if division else self._on_its_own(own)
+        return TorchIterator(self._source, consumer, own, worker, self._device, division)
 
-    def _unseeded(self) -> list[Seed]:
-        return [each.seed for each in self._stage.walk() if each.seed and not each.seed.given]
+    def _process_rank(self) -> tuple[int, int] | None:
+        return current_rank() or self._parents_rank or launched_rank()
 
-    def _pipeline_of(self, share: Share) -> Stage:
-        stage = split(self._stage, share) if self._splits else self._stage
-        if self._steps is not None:
-            stage = Steps(Repeat(stage, -1), len(range(share.worker, self._steps, share.workers)))
-        options = options_of(stage)
-        if not options.threading.private_threadpool_size:
-            neighbours = share.workers * int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-            options.threading.private_threadpool_size = max(limits.thread_count() // neighbours, 1)
-        return WithOptions(stage, options).changed(layout=Layout(tuple(stage.layout.components)))
+    def _on_its_own(self, share: Share) -> Consumer:
+        if self._rank is None:
+            scheduled = self._source.splits and not self._process_rank() and scheduled_rank()
+            return Consumer(Share(*scheduled, share.worker, share.workers) if scheduled else share)
+        has_peers = (self._process_rank() or self._rank)[1] > share.ranks
+        if has_peers and share.consumers == 1 and self._source.is_cut_by_chance():
+            warnings.warn(_CUT_BY_CHANCE, stacklevel=3)
+        return Consumer(share, repeatable=True, has_peers=has_peers)
+
+    def _under(self, division: Division, own: Share) -> Consumer:
+        """accelerate divides the data between ranks, so each of them offers all of it."""
+        source, share = self._source, own._replace(rank=0, ranks=1)
+        if self._rank and own.ranks not in (1, division.ranks):
+            raise ValueError(
+                f"accelerate divides the data between {division.ranks} ranks, and would lose "
+                f"records of a share for one of {own.ranks}. Write TorchDataset(dataset) without "
+                f"rank and world_size, or {OWN_SHARES}"
+            )
+        if source.stage.anywhere(Trait.SHARDS):
+            if source.splits and self._rank != (0, 1):
+                raise ValueError(_SHARDED_TWICE)
+            warnings.warn(_SHARDED_TWICE, errors.DataLossWarning, stacklevel=1)
+        if not division.dispatches and source.is_cut_by_chance():
+            raise ValueError(f"accelerate needs the same order on all ranks, but {_CUT_BY_CHANCE}")
+        run = self._run_of(division, share) if source.splits and share.workers > 1 else None
+        return Consumer(share, True, not division.dispatches, self._ranks_served(division), run)
+
+    def _run_of(self, division: Division, share: Share) -> int | None:
+        """accelerate copes with one short batch, at the end, and not with one from each worker."""
+        run = division.batch_size or 1
+        try:
+            split_in_runs(self._source.stage, share, run)
+        except UnsplittableError:
+            warnings.warn(
+                "each worker has a short last batch, of which accelerate may drop or repeat "
+                f"records. Use at most one worker, or {OWN_SHARES}",
+                errors.DataLossWarning,
+                stacklevel=1,
+            )
+            return None
+        return run
+
+    def _ranks_served(self, division: Division | None) -> int:
+        return division.ranks if division and self._rank != (0, 1) else 1
 
     def __getstate__(self) -> dict[str, Any]:
-        # A spawned worker is in no process group, and plain pickle cannot take a lambda.
-        stage = import_extra("cloudpickle", "torch").dumps(self._stage)
         rank = current_rank() or self._parents_rank
-        return {**vars(self), "_stage": stage, "_parents_rank": rank, "_pipelines": {}}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _stage=pickle.loads(state["_stage"]))
-        self._epoch.share_memory_()
-        self._restored_seeds.share_memory_()
+        return {**vars(self), "_parents_rank": rank, "_parents_division": current_division()}
 
 
-class TorchIterator:
+class TorchIterator(Pass):
     """One worker's pass over its share. `StatefulDataLoader` saves and restores it."""
 
     def __init__(
-        self, rows: Iterator, layout: Layout, share: Share, seeds: list[int], restored: np.ndarray
+        self,
+        source: Source,
+        consumer: Consumer,
+        unaided: Share,
+        worker: Worker | None,
+        device: torch.device,
+        division: Division | None,
     ) -> None:
-        self._rows, self._element_of, self._share = rows, element_builder(layout), share
-        self._seeds, self._restored_seeds = seeds, restored
-
-    def __iter__(self) -> Self:
-        return self
+        """`unaided` is the share that it would have without accelerate, SLURM or MPI."""
+        self._unaided, layout = unaided, source.stage.layout
+        self._delivery: Delivery | None = None
+        if device.type != "cpu":
+            self._delivery = delivery_to(device, layout)
+        prepare = self._delivery.send if self._delivery else host_builder(layout)
+        if division and division.cuts_batches:
+            prepare = watching_sizes(prepare, division.ranks)
+        super().__init__(source, consumer, prepare, worker=worker, ahead=bool(self._delivery))
 
     def __next__(self) -> Any:
-        return self._element_of(next(self._rows))
+        prepared = super().__next__()
+        return self._delivery.receive(prepared) if self._delivery else prepared
 
-    def state_dict(self) -> dict[str, Any]:
-        """The place after the last element given, as plain data."""
-        place = self._rows.state_dict()
-        return {"share": list(self._share), "seeds": list(self._seeds), "iterator": place}
-
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        """Go on from a place that the same worker of the same rank saved."""
-        match state:
-            case {"share": [_, _, _, _] as share, "seeds": [*seeds], "iterator": place}:
-                saved = Share(*share)
-            case _:
-                raise errors.InvalidArgumentError("this is not the state of a TorchDataset")
-        if saved != self._share:
-            raise errors.InvalidArgumentError(
-                f"the state is for {_described(saved)}, but this is {_described(self._share)}"
-            )
-        self._rows.load_state_dict(place)
-        self._restored_seeds[:] = self._seeds = seeds
-
-    def close(self) -> None:
-        """Stop the threads and close the files."""
-        self._rows.close()
-
-
-def _described(share: Share) -> str:
-    return f"worker {share.worker} of {share.workers} in rank {share.rank} of {share.ranks}"
+    def _consumer_for(self, share: Share, dealing: Dealing) -> Consumer:
+        # When states had version 1, those three had no say.
+        if dealing.version == 1 and share == self._unaided:
+            return Consumer(share)
+        return super()._consumer_for(share, dealing)

@@ -4,48 +4,32 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 from torch.utils.data import get_worker_info
 
-from headrace.data.elements import packer
-from headrace.graph.specs import Layout, TensorSpec, TypeSpec
-from headrace.ragged.value import RaggedTensorValue
-from headrace.sparse.tensor import SparseTensorValue
+from headrace.feeding.elements import Ragged as Ragged, Row, Sparse as Sparse, element_builder
+from headrace.graph.specs import Layout, TensorSpec
 from headrace.values import dtypes
 
 _SMALL_BYTES = 1 << 20
 
-Row = tuple[Any, ...]
-"""The NumPy values of one element's plain tensors."""
+
+def tensor_of(array: np.ndarray) -> Any:
+    """A tensor over the array's memory, or nested lists for strings."""
+    kind = array.dtype.kind
+    if kind == "O":
+        return array.tolist()
+    if kind == "V":  # NumPy has no bfloat16 of its own, so torch takes it only as bits.
+        return torch.from_numpy(array.view(np.int16)).view(torch.bfloat16)
+    return torch.from_numpy(array)
 
 
-class Sparse(NamedTuple):
-    """A sparse tensor. `indices` has one row for each of the `values`."""
-
-    indices: Any
-    values: Any
-    dense_shape: Any
-
-
-class Ragged(NamedTuple):
-    """Row i is `values[row_splits[i]:row_splits[i + 1]]`, and `values` may be ragged in turn."""
-
-    values: Any
-    row_splits: Any
-
-
-def element_builder(layout: Layout) -> Callable[[Row], Any]:
+def host_builder(layout: Layout) -> Callable[[Row], Any]:
     """A function that makes an element of a row. Outside a worker, it copies nothing."""
-
-    def leaf_builder(spec: TypeSpec, at: slice) -> Callable[[Row], Any]:
-        if isinstance(spec, TensorSpec):
-            return lambda row: _converted(row[at.start])
-        return lambda row: _converted(spec.to_numpy(list(row[at])))
-
-    build = packer(layout.with_leaves(leaf_builder(*leaf) for leaf in layout.leaves))
+    build = element_builder(layout, [tensor_of] * len(layout.leaves))
     if get_worker_info() is None:
         return build
     by_dtype = defaultdict(list)
@@ -65,24 +49,7 @@ def _bundled(row: Row, groups: list[list[int]]) -> Row:
     for group in groups:
         small = [at for at in group if row[at].nbytes < _SMALL_BYTES]
         if len(small) > 1:
-            whole = _converted(np.concatenate([row[at] for at in small], axis=None))
+            whole = tensor_of(np.concatenate([row[at] for at in small], axis=None))
             for at, part in zip(small, whole.split([row[at].size for at in small]), strict=True):
                 values[at] = part.view(row[at].shape)
     return tuple(values)
-
-
-def _converted(value: Any) -> Any:
-    if type(value) is np.ndarray:
-        kind = value.dtype.kind
-        if kind == "O":
-            return value.tolist()
-        if kind == "V":  # NumPy has no bfloat16 of its own, so torch takes it only as bits.
-            return torch.from_numpy(value.view(np.int16)).view(torch.bfloat16)
-        return torch.from_numpy(value)
-    if isinstance(value, np.generic):
-        return _converted(np.asarray(value))
-    if isinstance(value, SparseTensorValue):
-        return Sparse(*map(_converted, value))
-    if isinstance(value, RaggedTensorValue):
-        return Ragged(_converted(value.values), _converted(value.row_splits))
-    return value

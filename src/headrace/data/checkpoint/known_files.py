@@ -4,19 +4,27 @@ from __future__ import annotations
 
 import os
 from contextlib import closing
+from typing import Any
 
-from headrace.data.engine.chunk import Failure
+from headrace.data.engine.chunk import Chunk, Failure, Item
 from headrace.data.engine.feed import Feed
+from headrace.data.engine.function_stage import FunctionStage
 from headrace.data.engine.stage import Context, Stage
 from headrace.data.engine.traits import Trait
 from headrace.data.stages.concatenate import Concatenate
+from headrace.data.stages.files import RECORD
+from headrace.data.stages.interleave import Interleave
+from headrace.data.stages.slices import Tensors
+from headrace.graph.specs import Layout
+from headrace.graph.tensor import Tensor
+from headrace.values.columns import Column
 from headrace.values.workers import Workers, computing
 
 _MOST_NAMES = 1 << 16
 
 
-def known_files(stage: Stage) -> list[str]:
-    """The paths, sorted, and the same in every process.
+def known_files(stage: Stage, most: int = _MOST_NAMES) -> list[str]:
+    """The paths among the first `most` names, sorted, and the same in every process.
 
     The list is empty where the names come from chance, a callback or another file.
     """
@@ -28,7 +36,7 @@ def known_files(stage: Stage) -> list[str]:
         return []
     paths: list[str] = []
     with computing(), closing(Feed.of(names, Context.of_pass(Workers(1)), None)) as feed:
-        while len(paths) < _MOST_NAMES and (item := feed.take(_MOST_NAMES - len(paths))):
+        while len(paths) < most and (item := feed.take(most - len(paths))):
             if isinstance(item, Failure):
                 raise item.error
             paths += [os.fsdecode(name.item()) for name in item.columns[0].values()]
@@ -42,10 +50,37 @@ def once_in_order(stage: Stage) -> Stage:
     return stage.with_inputs(once_in_order)
 
 
+def file_name_in(nested: Stage) -> Tensor | None:
+    """The parameter that names the file, if each inner dataset of the stage reads exactly one."""
+    if not isinstance(nested, Interleave) or nested.seed or Trait.CALLS_BACK in nested.traits:
+        return None
+    stages = list(nested.function.template.walk())
+    readers = [each for each in stages if Trait.READS_FILES in each.traits]
+    if len(readers) != 1 or not isinstance(names := readers[0].inputs[0], Tensors):
+        return None
+    own = {id(tensor) for tensor in nested.function.template.symbolic}
+    return names.tensors[0] if names.cardinality() == 1 and id(names.tensors[0]) in own else None
+
+
+class FileOfEach(FunctionStage):
+    """For each element, the file that `nested` would read for it. No inner dataset is opened."""
+
+    name = "file_of_each"
+
+    def __init__(self, elements: Stage, nested: Any) -> None:
+        super().__init__(elements, nested.function, Layout(RECORD))
+        self.name_at = list(map(id, nested.inner.symbolic)).index(id(file_name_in(nested)))
+
+    def output(self, chunk: Chunk, results: list[Column]) -> list[Item]:
+        return [Chunk([results[self.name_at]], chunk.origins)]
+
+
 def _names_in(stage: Stage) -> Stage:
     """A pipeline that gives the names which the readers in this one are given."""
     if Trait.READS_FILES in stage.traits:
         return once_in_order(stage.inputs[0])
+    if file_name_in(stage) is not None:
+        return FileOfEach(once_in_order(stage.inputs[0]), stage)
     if stage.inner and stage.inner.anywhere(Trait.READS_FILES):
         names = stage.with_inputs(once_in_order).with_inner(_names_in)
         return names.changed(layout=_names_in(stage.inner).layout)

@@ -43,11 +43,6 @@ def value_of(seed: Seed) -> int:
     return _adopted.get(seed, seed.drawn)
 
 
-def restore(seed: Seed, value: int) -> None:
-    """Make later iterators use this value."""
-    _adopted[seed] = value
-
-
 def values_for(pipeline: Stage) -> list[int]:
     """The values of its seeds in a new pass."""
     seeds = seeds_in(pipeline)

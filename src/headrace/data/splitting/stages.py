@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,29 +10,11 @@ from headrace import errors
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Failure, Item
 from headrace.data.engine.feed import Counting
 from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.splitting.shares import Part, Share
 from headrace.graph.randomness import mix
 
 # Every consumer meets these in the same place, so one may report them for all.
 _ERRORS_IN_THE_DATA = (errors.DataLossError, errors.InvalidArgumentError)
-
-
-class Share(NamedTuple):
-    """One consumer: a worker of a rank."""
-
-    rank: int
-    ranks: int
-    worker: int
-    workers: int
-
-    @property
-    def number(self) -> int:
-        """Its place among all. Neighbours are on different ranks, which spreads remainders."""
-        return self.worker * self.ranks + self.rank
-
-    @property
-    def consumers(self) -> int:
-        """How many there are in all."""
-        return self.ranks * self.workers
 
 
 class Stride(Stage):
@@ -48,23 +30,27 @@ class Stride(Stage):
         return {"consumer": self.share.number, "of": self.share.consumers, "run": self.run}
 
     def open(self, context: Context, state: State) -> Cursor:
-        return _Striding(self, context, state)
+        part = Part.equal(self.share.number, self.share.consumers)
+        return Picking(self.inputs[0], context, state, part, self.run)
 
 
-class _Striding(Counting):
-    def __init__(self, stage: Stride, context: Context, state: State) -> None:
-        super().__init__(stage.inputs[0], context, state)
-        self._share, self._run = stage.share, stage.run
+class Picking(Counting):
+    """Gives the runs of elements whose numbers fall to a part."""
+
+    def __init__(self, input: Stage, context: Context, state: State, part: Part, run: int) -> None:
+        super().__init__(input, context, state)
+        self._part, self._run = part, run
 
     def next(self, limit: int) -> Item | None:
-        consumers = self._share.consumers
+        consumers = len(self._part.sizes)
         while (item := self.input.take(min(limit * consumers, MOST_ELEMENTS))) is not None:
             first = self.count
             self.count += item.count if isinstance(item, Chunk) else 1
-            owners = np.arange(first, self.count) // self._run % consumers
-            own = np.flatnonzero(owners == self._share.number)
-            if len(own):
-                return item.take(own) if isinstance(item, Chunk) else item
+            own = np.flatnonzero(self._part.holds(np.arange(first, self.count) // self._run))
+            if len(own) == self.count - first:
+                return item
+            if len(own) and isinstance(item, Chunk):
+                return item.take(own)
             if isinstance(item, Failure) and not isinstance(item.error, _ERRORS_IN_THE_DATA):
                 return item
         return None

@@ -1,0 +1,1 @@
+"""What the adapters for training share: a consumer's passes over its share, and their states."""

@@ -1,0 +1,120 @@
+"""Ends each pass over a loader on all ranks at once."""
+
+from __future__ import annotations
+
+import time
+import warnings
+from collections.abc import Generator, Iterable, Iterator
+from typing import Any, Generic, TypeVar
+from weakref import WeakKeyDictionary
+
+import torch
+from torch import distributed
+
+from headrace import errors
+from headrace.torch.ranks import current_rank
+
+T = TypeVar("T")
+
+_ENDED: Any = object()
+# Counting what is left has to stop somewhere, since a loader may be endless.
+_MOST_COUNTED = 1000
+_MOST_SECONDS_COUNTING = 2.0
+
+_cpu_groups: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
+
+
+class InStep(Generic[T]):
+    """What `in_step` returns. Each `for` loop over it makes a new pass over the loader."""
+
+    def __init__(self, loader: Iterable[T], group: Any) -> None:
+        self.loader, self._group = loader, group
+        self.left_out: list[int] = []
+        """How many batches each rank had left when the last pass ended."""
+        self._begun: Generator[T] | None = None
+
+    def __iter__(self) -> Iterator[T]:
+        begun, self._begun = self._begun, None
+        return begun or self._pass()
+
+    def __next__(self) -> T:
+        """Step through a pass by hand. The next `for` loop takes it over."""
+        self._begun = self._begun or self._pass()
+        return next(self._begun)
+
+    def close(self) -> None:
+        """End a pass that `next` began."""
+        if self._begun:
+            self._begun.close()
+
+    def _pass(self) -> Generator[T]:
+        if current_rank() is None:
+            yield from self.loader
+            return
+        group, batches, steps = _on_the_cpu(self._group), iter(self.loader), 0
+        while True:
+            batch = next(batches, _ENDED)
+            if _summed([int(batch is _ENDED)], group)[0]:
+                break
+            yield batch
+            steps += 1
+        self._report(steps, (0, False) if batch is _ENDED else _count_rest(batches), group)
+
+    def _report(self, steps: int, rest: tuple[int, bool], group: Any) -> None:
+        counts = [0] * distributed.get_world_size(group)
+        counts[distributed.get_rank(group)], unfinished = rest
+        *self.left_out, more = _summed([*counts, int(unfinished)], group)
+        if total := sum(self.left_out):
+            warnings.warn(
+                f"in_step ended after {steps} steps, when rank {self.left_out.index(0)} ran out, "
+                f"and left out {'at least ' if more else ''}{total} of "
+                f"{total + steps * len(counts)} batches, up to {max(self.left_out)} on one rank. "
+                "Shares are more even if the files have indexes (`headrace index`). With `steps`, "
+                "a short share starts again",
+                errors.DataLossWarning,
+                stacklevel=3,
+            )
+
+
+def in_step(loader: Iterable[T], group: Any = None) -> InStep[T]:
+    """The loader's batches for as long as every rank has one. A warning counts the rest.
+
+    Every rank of the group must run it, since each batch costs one small all-reduce.
+    """
+    return InStep(loader, group)
+
+
+def _count_rest(batches: Iterator[Any]) -> tuple[int, bool]:
+    """How many batches are left, with the one in hand, and whether there may be still more."""
+    count, deadline = 1, time.monotonic() + _MOST_SECONDS_COUNTING
+    while count < _MOST_COUNTED and time.monotonic() < deadline:
+        if next(batches, _ENDED) is _ENDED:
+            return count, False
+        count += 1
+    return count, True
+
+
+def _device_types(group: Any) -> list[str]:
+    """Where the group can reduce tensors. Its configuration reads like `cpu:gloo,cuda:nccl`."""
+    return [pair.partition(":")[0] for pair in distributed.get_backend_config(group).split(",")]
+
+
+def _on_the_cpu(group: Any) -> Any:
+    """A group of the same ranks that needs no GPU, so that no step waits for queued kernels."""
+    if "cpu" in _device_types(group) or not distributed.is_gloo_available():
+        return group
+    group = distributed.group.WORLD if group is None else group
+    if group not in _cpu_groups:
+        ranks = distributed.get_process_group_ranks(group)
+        some = len(ranks) < distributed.get_world_size()
+        _cpu_groups[group] = distributed.new_group(
+            ranks, backend="gloo", use_local_synchronization=some
+        )
+    return _cpu_groups[group]
+
+
+def _summed(numbers: list[int], group: Any) -> list[int]:
+    types = _device_types(group)
+    tensor = torch.tensor(numbers, device="cpu" if "cpu" in types else types[0])
+    distributed.all_reduce(tensor, group=group)
+    return tensor.tolist()
