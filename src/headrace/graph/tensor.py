@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
 
+from headrace.graph.jax_types import offer_to_jax
 from headrace.graph.registry import find_op
+from headrace.kernels._buffer import Exporter
 from headrace.values import arrays
 from headrace.values.arrays import Value
 from headrace.values.dtypes import DType
@@ -66,7 +68,7 @@ def _equality(op_name: str, *, when_same: bool) -> Callable[[Tensor, Any], Any]:
     return method
 
 
-class Tensor:
+class Tensor(Exporter):
     """An immutable array. An eager tensor has a value; a symbolic one gets it when its graph runs.
 
     In headrace's own code, `known` is the value where it is certain before the graph runs, and
@@ -163,6 +165,14 @@ class Tensor:
         array = arrays.frozen(value) if type(value) is np.ndarray else arrays.handed_out(value)
         return np.array(array, dtype, copy=copy)
 
+    def _exported(self) -> Value:
+        """What `memoryview(tensor)` shows."""
+        if not (
+            self.is_eager and type(self.known) is np.ndarray and self.known.dtype.kind in "biufc"
+        ):
+            raise TypeError("only an eager tensor of bools or of NumPy's own numbers has a buffer")
+        return arrays.frozen(self.known)
+
     def __dlpack__(self, **options: Any) -> Any:
         # Most takers cannot mark memory read-only, so a value that others may use is copied.
         shared = self.known if type(self.known) is np.ndarray and self.is_eager else np.array(self)
@@ -254,6 +264,8 @@ class Tensor:
 
 
 Output = Tensor
+
+offer_to_jax(Tensor)
 
 
 class _OneOutput(Protocol):
