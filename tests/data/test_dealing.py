@@ -1,5 +1,6 @@
 """Files are read about once, in shares that are even."""
 
+import json
 import os
 import runpy
 from collections import Counter
@@ -194,3 +195,50 @@ def test_a_replaced_file_is_not_read_by_its_old_ranges(indexed):
 def test_consumers_in_one_process_do_not_share_a_cache():
     cached = Dataset.range(8).cache()
     assert shares(lambda: cached, 2, 1) == [[0, 2, 4, 6], [1, 3, 5, 7]]
+
+
+def write_as_tfds(counts, sizes):
+    """Compressed, so that nothing but the description tells how many records they have."""
+    write_shards(counts, sizes, "GZIP")
+    names = [f"toy-train.tfrecord-{at:05}-of-{len(counts):05}" for at in range(len(counts))]
+    for at, name in enumerate(names):
+        os.rename(f"part-{at:03}", name)
+    splits = [{"name": "train", "shardLengths": list(map(str, counts))}, {"name": "test"}]
+    Path("dataset_info.json").write_text(json.dumps({"name": "toy", "splits": splits}))
+    return names
+
+
+def test_the_lengths_that_tfds_states_balance_by_records(opened):
+    write_as_tfds([200, 800, 50, 150] * 2, [800, 188, 3000, 1000] * 2)
+    check = hr.data.experimental.assert_cardinality(2400)
+    parts = shares(lambda: interleaved(pattern="toy-*").apply(check))
+    assert together(parts) == together([range(2400)])
+    assert spread(parts) <= 12
+    assert opened.total() < 12
+
+
+def test_slices_of_files_weigh_what_they_give():
+    names = write_as_tfds([300] * 8, 100)
+
+    def build():
+        slices = Dataset.from_tensor_slices(
+            (names, np.int64([280] + [0] * 7), np.int64([-1] * 7 + [30]))
+        )
+        return numbered(slices.interleave(lambda f, a, b: TFRecordDataset(f).skip(a).take(b), 4))
+
+    parts = shares(build)
+    assert together(parts) == together([range(280, 2130)])
+    assert spread(parts) <= 10
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"name": "toy", "splits": [{"shardLengths": [1]}]}'])
+def test_a_description_that_says_nothing_is_passed_over(text):
+    write_as_tfds([200] * 4, 100)
+    Path("dataset_info.json").write_text(text)
+    assert together(shares(lambda: interleaved(pattern="toy-*"))) == together([range(800)])
+
+
+def test_a_shard_that_should_not_be_empty_is_reported():
+    Path(write_as_tfds([200] * 8, 100)[3]).write_bytes(b"")
+    with pytest.warns(hr.errors.DataLossWarning, match="00003-of-00008 is empty, but .* 200 rec"):
+        shares(lambda: interleaved(pattern="toy-*"))

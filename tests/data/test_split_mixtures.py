@@ -138,3 +138,25 @@ def test_endless_files_keep_equal_turns_in_every_consumer():
 
     for labels in first_draws(build, 90):
         assert np.bincount(labels).tolist() == [10] * 9
+
+
+@pytest.mark.parametrize(
+    "choices", [lambda: Dataset.range(2).repeat(), lambda: Dataset.random(1).map(lambda x: x % 2)]
+)
+def test_each_consumer_follows_steady_choices_through_its_own_share(choices):
+    def build():
+        inputs = [numbers(), numbers().map(lambda x: -1 - x)]
+        return Dataset.choose_from_datasets(inputs, choices(), stop_on_empty_dataset=False)
+
+    parts = shares(build)
+    assert together(parts) == together([range(-1000, 1000)])
+    assert all(70 < sum(x < 0 for x in part[:200]) < 130 for part in parts)
+
+
+def test_choices_that_change_over_time_keep_their_positions():
+    def build():
+        inputs = [numbers().repeat(), Dataset.from_tensors(np.int64(-1)).repeat()]
+        late = Dataset.counter().map(lambda step: hr.cast(step >= 40, hr.int64))
+        return Dataset.choose_from_datasets(inputs, late)
+
+    assert together(first_draws(build, 15)) == together([range(40), [-1] * 20])

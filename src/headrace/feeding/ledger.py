@@ -47,6 +47,8 @@ class Page:
     restored_seeds: dict[str, list[int]] = field(default_factory=dict)
     """By consumer."""
     deals_as_version_1: bool = False
+    unfinished: int | None = None
+    """The epoch of the last pass that the ranks had to agree on, until that reaches its end."""
 
     def start_pass(self, worker: Worker | None) -> int:
         """The epoch of a pass that starts now. The first worker to come picks it for all."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -40,15 +41,41 @@ class Pass:
         if len(restored := page.restored_seeds.get(str(consumer.share), [])) == len(seeds):
             seeds = restored
         self._rows = Iterator(self._pipeline.rows, numpy=True, epoch=epoch, seed_values=seeds)
+        self._watched = page.pinned_epoch is None and self._pipeline.needs_one_epoch
+        if self._watched:
+            self._check_count(epoch)
+
+    def _check_count(self, epoch: int) -> None:
+        """A pass that was cut short is often a look at one batch, which only one rank took."""
+        with self._source.ledger.page(self._worker) as page:
+            before, page.unfinished = page.unfinished, epoch
+        if before not in (None, epoch):
+            warnings.warn(
+                "the last pass over this dataset was cut short, and counts as an epoch. If not "
+                "all ranks made that pass, they now deal out different orders, and lose records. "
+                "Call set_epoch before each epoch",
+                errors.DataLossWarning,
+                stacklevel=1,
+            )
 
     def __iter__(self) -> Self:
         return self
 
     def __next__(self) -> Any:
-        if not self._runs_ahead:
-            return self._prepare(next(self._rows))
-        self._ahead = self._ahead or Ahead(self._rows, self._prepare)
-        return next(self._ahead)
+        try:
+            if not self._runs_ahead:
+                return self._prepare(next(self._rows))
+            self._ahead = self._ahead or Ahead(self._rows, self._prepare)
+            return next(self._ahead)
+        except StopIteration:
+            self._note_end()
+            raise
+
+    def _note_end(self) -> None:
+        if self._watched:
+            self._watched = False
+            with self._source.ledger.page(self._worker) as page:
+                page.unfinished = None
 
     def state_dict(self) -> dict[str, Any]:
         """The place after the last element given, as plain data."""
@@ -68,7 +95,7 @@ class Pass:
         self.close()
         self._pipeline, self._rows, self._ahead = pipeline, rows, None
         with self._source.ledger.page(self._worker) as page:
-            page.next_epoch = rows.place().epoch + 1
+            page.next_epoch, page.unfinished = rows.place().epoch + 1, None
             page.restored_seeds[str(share)] = rows.place().seeds
             page.deals_as_version_1 = dealing.version == 1
 

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from headrace import limits
 from headrace.data import Dataset
 from headrace.data.engine import seeds
-from headrace.data.engine.stage import Stage
+from headrace.data.engine.stage import INFINITE, Stage
 from headrace.data.engine.traits import Trait
 from headrace.data.splitting import Dealer, FirstDealer, Share, Steps, split, split_in_runs
 from headrace.data.splitting.rules import counts_positions
+from headrace.data.splitting.stages import Agreed
 from headrace.data.stages.options import WithOptions, options_of
 from headrace.data.stages.repeat import Repeat
 from headrace.data.stages.take import Take
@@ -56,6 +57,13 @@ class Pipeline(NamedTuple):
     def dealing(self) -> Dealing:
         """How its files were dealt."""
         return Dealing(1 if isinstance(self.dealer, FirstDealer) else 2, list(self.dealer.indexed))
+
+    @property
+    def needs_one_epoch(self) -> bool:
+        """Whether its rank loses records if another is in another epoch."""
+        deals_an_order = any(isinstance(each, Agreed) and each.varies for each in self.rows.walk())
+        endless = any(each.cardinality() == INFINITE and each.inputs for each in self.rows.walk())
+        return self.consumer.share.ranks > 1 and deals_an_order and not endless
 
 
 class Source:

@@ -104,6 +104,7 @@ class JaxIterator(Pass):
             rows, other_sizes = multihost_utils.process_allgather(np.array(offer[:2], np.int32)).T
             if _ENDED in rows:
                 self._over = True
+                self._note_end()
                 if offer.rows != _ENDED:
                     ended = rows.tolist().index(_ENDED)
                     _warn(f"{offer.rows} rows and any after them, as process {ended} has run out")

@@ -44,8 +44,9 @@ class InStep(Generic[T]):
 
     def close(self) -> None:
         """End a pass that `next` began."""
-        if self._begun:
-            self._begun.close()
+        begun, self._begun = self._begun, None
+        if begun:
+            begun.close()
 
     def _pass(self) -> Generator[T]:
         if current_rank() is None:
@@ -76,12 +77,27 @@ class InStep(Generic[T]):
             )
 
 
+class ResumableInStep(InStep[T]):
+    """Around a loader that has a state. Lightning saves that of any loader with these methods."""
+
+    loader: Any
+
+    def state_dict(self) -> dict[str, Any]:
+        """The loader's state."""
+        return self.loader.state_dict()
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        """Make the next pass go on from a saved place."""
+        self.close()
+        self.loader.load_state_dict(state)
+
+
 def in_step(loader: Iterable[T], group: Any = None) -> InStep[T]:
     """The loader's batches for as long as every rank has one. A warning counts the rest.
 
     Every rank of the group must run it, since each batch costs one small all-reduce.
     """
-    return InStep(loader, group)
+    return (ResumableInStep if hasattr(loader, "state_dict") else InStep)(loader, group)
 
 
 def _count_rest(batches: Iterator[Any]) -> tuple[int, bool]:

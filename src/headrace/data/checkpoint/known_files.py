@@ -34,13 +34,20 @@ def known_files(stage: Stage, most: int = _MOST_NAMES) -> list[str]:
     unknowable = Trait.CALLS_BACK | Trait.READS_FILES
     if names.symbolic or any(each.seed or each.traits & unknowable for each in names.walk()):
         return []
-    paths: list[str] = []
-    with computing(), closing(Feed.of(names, Context.of_pass(Workers(1)), None)) as feed:
-        while len(paths) < most and (item := feed.take(most - len(paths))):
+    columns = [chunk.columns[0] for chunk in first_elements(names, most)]
+    return sorted({os.fsdecode(name.item()) for column in columns for name in column.values()})
+
+
+def first_elements(stage: Stage, most: int) -> list[Chunk]:
+    """Up to `most` elements, computed on this thread. An error among them is raised."""
+    chunks = []
+    with computing(), closing(Feed.of(stage, Context.of_pass(Workers(1)), None)) as feed:
+        while most and (item := feed.take(most)):
             if isinstance(item, Failure):
                 raise item.error
-            paths += [os.fsdecode(name.item()) for name in item.columns[0].values()]
-    return sorted(set(paths))
+            chunks.append(item)
+            most -= item.count
+    return chunks
 
 
 def once_in_order(stage: Stage) -> Stage:

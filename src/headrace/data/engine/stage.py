@@ -153,6 +153,8 @@ class Stage(metaclass=_SealedOnceMade):
     """The ops of the user's function, in a stage that has one."""
     inner: Stage | None = None
     """In a stage that opens a dataset for each element: what those datasets are like."""
+    guide: int | None = None
+    """In a stage that mixes: which input gives no elements, but says where to draw the next."""
     options: Any = None
     """The `Options` that it sets for the whole pipeline."""
     _sealed = False

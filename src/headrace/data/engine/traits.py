@@ -32,6 +32,8 @@ class Trait(enum.Flag):
     """It may leave most of its input unread, as `take` does."""
     INDIVISIBLE = enum.auto()
     """It opens a dataset that was part of an element, which a split must not take apart."""
+    CHECKS_TOTAL = enum.auto()
+    """It only checks how many elements pass. No share has that many, so a split leaves it out."""
     ONLY_TUNES = enum.auto()
     """It decides how the pipeline runs, and nothing else. A saved state leaves it out."""
 
@@ -45,6 +47,8 @@ class Trait(enum.Flag):
     """Its elements come from the user's code, which may give each process others."""
     SHUFFLES_UNSEEDED = enum.auto()
     """It reorders elements, and the user gave it no seed."""
+    SAME_IN_EACH_PASS = enum.auto()
+    """It has a seed, but does not draw anew for each epoch."""
     FIXED_BY_CHANCE = enum.auto()
     """Its order is drawn once, without a seed, so that it differs between processes."""
 

@@ -9,12 +9,13 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from headrace import errors, records
-from headrace.data.checkpoint.known_files import known_files
+from headrace.data.checkpoint.known_files import file_name_in, known_files
 from headrace.data.engine import origins
 from headrace.data.engine.stage import Stage
 from headrace.data.splitting import weighing
 from headrace.data.splitting.dealing import Holders, deal
 from headrace.data.splitting.shares import WHOLE, Part
+from headrace.data.splitting.yields import yields_of
 from headrace.graph.randomness import mix
 from headrace.records.splits import Split
 
@@ -142,7 +143,7 @@ class Dealer:
         return Allotment(sizes, paths, self.consumers, {})
 
     def dealt(self, reader: Stage, alike: bool = False) -> Allotment:
-        """The stage's files, dealt out by weight. With `alike`, they all weigh the same."""
+        """The stage's files, dealt out by weight. With `alike`, size says nothing of that."""
         if (reader, alike) not in self._dealt:
             self._dealt[reader, alike] = self._deal(reader, alike)
         return self._dealt[reader, alike]
@@ -151,12 +152,23 @@ class Dealer:
         paths, sizes = self.files_of(reader)
         if len(paths) < 2 * self.consumers and sum(sizes.values()) <= _TINY_BYTES:
             return self.shared_by_all(reader)
-        counts = None if alike else self._indexed_counts(sizes)
-        weights = dict.fromkeys(sizes, 1) if alike else counts or weighing.without_indexes(sizes)
+        indexed = self._indexed_counts(sizes)
+        counts = indexed or weighing.stated_counts(sizes)
+        weights = self._weights(reader, sizes, counts, alike)
         # A pipe has no size, and is refused when it turns out to be shared.
-        weights = {path: weight for path, weight in weights.items() if weight and sizes[path]}
+        weights = {path: weight for path, weight in weights.items() if weight and sizes.get(path)}
         holders = deal(weights, self.consumers)
-        return Allotment(sizes, paths, self.consumers, holders, indexed=bool(counts))
+        return Allotment(sizes, paths, self.consumers, holders, indexed=bool(indexed))
+
+    def _weights(
+        self, reader: Stage, sizes: dict[str, int], counts: dict[str, int] | None, alike: bool
+    ) -> dict[str, int]:
+        # An inner dataset with more stages than a name and a reader may leave records out.
+        inner = reader.inner if file_name_in(reader) is not None else None
+        changes_counts = inner and len(list(inner.walk())) > 2
+        if counts and changes_counts and (yields := yields_of(reader, counts, self.most_names)):
+            return yields
+        return dict.fromkeys(sizes, 1) if alike else counts or weighing.without_counts(sizes)
 
     def _indexed_counts(self, sizes: dict[str, int]) -> dict[str, int] | None:
         names = zlib.crc32(ascii(list(sizes)).encode())

@@ -46,7 +46,11 @@ class BalancingSplitter(Splitter):
                 return self.by_position(stage)
         splitter = self.but(later=self.later | stage.traits)
         if Trait.MIXES in stage.traits and self.allotment is None:
-            return self.private(stage.with_inputs(splitter._ingredient))
+            inputs = [
+                Salted(each, self.salt) if at == stage.guide else splitter._ingredient(each)
+                for at, each in enumerate(stage.inputs)
+            ]
+            return self.private(stage.changed(inputs=tuple(inputs)))
         if _is_endless_repeat(stage) and (self.allotment is None or self.shares_every_file):
             return splitter._rounds(stage.inputs[0])
         return Splitter.split(splitter, stage)
@@ -163,8 +167,8 @@ def _sources(stage: Stage) -> Iterator[Stage]:
     if _reads(stage) or not stage.inputs:
         yield stage
     else:
-        for input in stage.inputs:
-            yield from _sources(input)
+        for at, input in enumerate(stage.inputs):
+            yield from () if at == stage.guide else _sources(input)
 
 
 def _is_endless_repeat(stage: Stage) -> bool:

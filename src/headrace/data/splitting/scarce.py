@@ -94,8 +94,8 @@ class _Watching(Passing):
         item = self.input.take(limit)
         if item is None and self._empty:
             warnings.warn(
-                f"the filter in an input of sample_from_datasets leaves nothing for {self._share}, "
-                "so its mixture does not have the given weights. Put repeat() on that input, or "
+                f"the filter in an input of a mixture leaves nothing for {self._share}, so its "
+                "elements do not come in the given proportions. Put repeat() on that input, or "
                 "write the records to the files in random order",
                 stacklevel=1,
             )

@@ -10,6 +10,7 @@ from headrace import errors
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Failure, Item
 from headrace.data.engine.feed import Counting
 from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.data.splitting.shares import Part, Share
 from headrace.graph.randomness import mix
 
@@ -64,6 +65,11 @@ class Agreed(Stage):
     def __init__(self, input: Stage, branch: int) -> None:
         super().__init__(input.layout, input)
         self._branch = branch
+
+    @property
+    def varies(self) -> bool:
+        """Whether that order depends on the epoch."""
+        return any(each.seed and Trait.SAME_IN_EACH_PASS not in each.traits for each in self.walk())
 
     def open(self, context: Context, state: State) -> Cursor:
         unseeded = [each for each in self.walk() if each.seed and not each.seed.given]

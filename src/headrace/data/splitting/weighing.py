@@ -10,6 +10,8 @@ from functools import partial
 from headrace import errors, records
 from headrace.records.headers import first_record_sizes
 from headrace.records.index import indexed_count
+from headrace.records.patterns import TFDS_INFO
+from headrace.records.shard_lengths import stated_lengths
 from headrace.values.workers import Workers
 
 _REQUESTS_AT_ONCE = 16
@@ -36,7 +38,18 @@ def indexed_counts(sizes: dict[str, int]) -> dict[str, int] | None:
     return counts if len(counts) == len(paths) else None
 
 
-def without_indexes(sizes: dict[str, int]) -> dict[str, int]:
+def stated_counts(sizes: dict[str, int]) -> dict[str, int] | None:
+    """The number of records in each file, if TensorFlow Datasets has noted it for all of them."""
+    counts = stated_lengths(list(sizes))
+    for path, count in (counts or {}).items():
+        # No one consumer sees enough to notice that the total is wrong.
+        if count and not sizes[path]:
+            message = f"{path} is empty, but {TFDS_INFO} gives it {count} records"
+            warnings.warn(message, errors.DataLossWarning, stacklevel=1)
+    return counts
+
+
+def without_counts(sizes: dict[str, int]) -> dict[str, int]:
     """The sizes, unless they plainly say little about the records and counting those is quick."""
     if not _records_differ([path for path in sizes if sizes[path]]):
         return sizes

@@ -6,6 +6,7 @@ from headrace import errors
 from headrace.data.engine.chunk import Chunk, Failure, Item
 from headrace.data.engine.feed import Counting
 from headrace.data.engine.stage import INFINITE, UNKNOWN, Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.graph.static import known_int
 
 
@@ -13,6 +14,7 @@ class AssertCardinality(Stage):
     """The input, with an error for each element too many, and one at an end that is not due."""
 
     name = "assert_cardinality"
+    traits = Trait.IGNORES_POSITIONS | Trait.CHECKS_TOTAL
 
     def __init__(self, input: Stage, expected: Any) -> None:
         super().__init__(input.layout, input)

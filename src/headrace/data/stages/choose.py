@@ -9,11 +9,13 @@ from headrace import errors
 from headrace.data.engine.chunk import Chunk, Failure, Item, joined
 from headrace.data.engine.feed import Merging, Several
 from headrace.data.engine.stage import INFINITE, UNKNOWN, Context, Cursor, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.data.stages.concatenate import common_layout
 from headrace.graph.specs import TensorSpec
 from headrace.values import dtypes
 
 _CHOICE = TensorSpec([], dtypes.int64)
+_LONGEST_CYCLE = 1024
 
 
 class Choose(Stage):
@@ -29,6 +31,8 @@ class Choose(Stage):
             raise TypeError(f"the choices must be int64 scalars, but they are {spec}")
         super().__init__(common_layout(self.name, tuple(inputs)), *inputs, choices)
         self.stop_on_empty = stop_on_empty
+        if _is_steady(choices):
+            self.traits, self.guide = Trait.MIXES, len(inputs)
 
     def cardinality(self) -> int:
         endless = any(stage.cardinality() == INFINITE for stage in self.inputs[:-1])
@@ -39,6 +43,17 @@ class Choose(Stage):
 
     def open(self, context: Context, state: State) -> Cursor:
         return Merging(partial(_Cursor, self, context), context, state, self)
+
+
+def _is_steady(choices: Stage) -> bool:
+    """Whether the choices have the same proportions for ever: they are random, or a short cycle."""
+    while Trait.ONE_TO_ONE in choices.traits or Trait.KEEPS_ELEMENTS in choices.traits:
+        if Trait.CALLS_BACK in choices.traits:
+            return False
+        if Trait.REPEATS in choices.traits and choices.cardinality() == INFINITE:
+            return 0 < choices.inputs[0].cardinality() <= _LONGEST_CYCLE
+        choices = choices.inputs[0]
+    return not choices.inputs and choices.seed is not None and choices.cardinality() == INFINITE
 
 
 class _Cursor(Several):

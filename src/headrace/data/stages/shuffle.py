@@ -34,6 +34,8 @@ class Shuffle(Stage):
         self.draw_seed(seed)
         if seed is None:
             self.traits |= Trait.SHUFFLES_UNSEEDED
+        if not reshuffle:
+            self.traits |= Trait.SAME_IN_EACH_PASS
         if seed is None and not reshuffle:
             self.traits |= Trait.FIXED_BY_CHANCE
 
