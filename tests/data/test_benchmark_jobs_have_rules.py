@@ -27,7 +27,18 @@ def small_shard(name, workloads):
 @pytest.mark.filterwarnings("ignore::headrace.errors.DataLossWarning")
 @pytest.mark.parametrize(
     "name",
-    ["cifar", "clicks", "shuffled", "tokens", "sentences", "genome", "frames", "lines", "photos"],
+    [
+        "cifar",
+        "clicks",
+        "shuffled",
+        "tokens",
+        "sentences",
+        "genome",
+        "frames",
+        "lines",
+        "photos",
+        "augment",
+    ],
 )
 def test_no_op_loops(name, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(Path(__file__).parents[2] / "bench")
