@@ -28,7 +28,7 @@ class _Stateful(Seeded, Sampler, abstract=True):
         raise NotImplementedError
 
     def drawn(self, keys: np.ndarray, counts: np.ndarray, *bounds: np.ndarray) -> np.ndarray:
-        if (counts == counts[0]).all():
+        if counts.tobytes() == counts[:1].tobytes() * len(counts):
             bits = random_bits(keys[:, None], np.arange(counts[0])).ravel()
         else:
             bits = random_bits(keys.repeat(counts), places_in_rows(splits_of(counts)))

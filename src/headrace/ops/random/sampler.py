@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from headrace.graph.signature import In, Out
 from headrace.graph.tensor import Tensor
 from headrace.values import dtypes
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Stacked, Varying, splits_of
+from headrace.values.columns import Column, Shared, Stacked, Varying, splits_of
 from headrace.values.dtypes import INDICES, DType
 
 _FRACTION_BITS = {dtypes.bfloat16: 7, dtypes.float16: 10, dtypes.float32: 23, dtypes.float64: 52}
@@ -41,23 +42,31 @@ class Sampler(Op, abstract=True):
         """The numbers of each element, unless their shapes differ past the first axis."""
         if any(element_rank(bound) != 0 for bound in bounds):
             raise ValueError("minval and maxval must be scalars")
-        sizes = shapes.stacked()
-        if sizes is None or (sizes[..., 1:] != sizes[:1, ..., 1:]).any():
+        limits = [np.asarray(bound.stacked()) for bound in bounds]
+        if (shape := shapes.uniform()) is not None:
+            sizes = _checked(shape)
+            counts = np.empty(shapes.count, np.int64)
+            counts.fill(count := math.prod(sizes))
+            limits = limits if count == 1 else [limit.repeat(count) for limit in limits]
+            return Stacked(self.drawn(sources, counts, *limits).reshape((shapes.count, *sizes)))
+        table = shapes.stacked()
+        if table is None or (table[..., 1:] != table[:1, ..., 1:]).any():
             return None
-        if sizes.ndim != 2 or (sizes < 0).any():
-            raise ValueError(f"shape must be a vector of sizes, but is {shapes.at(0)}")
-        first, counts = sizes[0].tolist(), sizes.prod(1, np.int64)
-        limits = [np.asarray(bound.stacked()).repeat(counts) for bound in bounds]
-        numbers = self.drawn(sources, counts, *limits)
-        if (sizes == sizes[0]).all():
-            return Stacked(numbers.reshape((len(sizes), *first)))
-        splits = splits_of(sizes[:, 0])
-        return Varying(numbers.reshape((splits[-1], *first[1:])), splits)
+        _checked(table.min(axis=0))
+        _, *later = _checked(table.max(axis=0))
+        counts, splits = table.prod(1, np.int64), splits_of(table[:, 0])
+        numbers = self.drawn(sources, counts, *[limit.repeat(counts) for limit in limits])
+        return Varying(numbers.reshape((splits[-1], *later)), splits)
 
     def compute(self, *values: Value) -> Value:
-        if values[0].ndim != 1:
-            raise ValueError(f"shape must be a vector of sizes, but is {values[0]}")
-        return self.batch(*[Stacked(value[None]) for value in values]).at(0)
+        return self.batch(*[Shared(value, 1) for value in values]).at(0)
+
+
+def _checked(shape: Any) -> list[int]:
+    sizes = shape.tolist()
+    if shape.ndim != 1 or min(sizes, default=0) < 0:
+        raise ValueError(f"shape must be a vector of sizes, but is {shape}")
+    return sizes
 
 
 def fraction_bits(dtype: DType) -> int:

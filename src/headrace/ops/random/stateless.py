@@ -12,6 +12,7 @@ from headrace.graph.tensor import Tensor
 from headrace.kernels import _philox
 from headrace.ops.random.sampler import Sampler, as_fractions, between, fraction_bits
 from headrace.ops.random.streams import philox_words, seeded_states
+from headrace.ops.sizes import check_largest
 from headrace.values import dtypes
 from headrace.values.columns import Column, splits_of
 from headrace.values.dtypes import FLOATS, INDICES, as_dtype
@@ -37,6 +38,7 @@ class StatelessRandomUniformFullInt(_Stateless):
     dtype = Attr(as_dtype, dtypes.uint64, _WORD_TYPES)
 
     def drawn(self, states: np.ndarray, counts: np.ndarray, *bounds: np.ndarray) -> np.ndarray:
+        check_largest("a random tensor", counts[:, None], self.dtype.size)
         return philox_words(states, splits_of(counts), self.dtype.numpy)
 
 
