@@ -1,4 +1,4 @@
-"""The headers of BMP files, the chunks of PNG files, and the segments of JPEG files."""
+"""The headers, chunks and segments of BMP, PNG, JPEG, GIF and WebP files."""
 
 import io
 import struct
@@ -43,6 +43,7 @@ def _png(rng: Random, width: int, height: int) -> bytes:
         b"IHDR" + struct.pack(">iiBBBBB", *sizes, bits, kind, 0, 0, rng.random() < 0.1),
         b"PLTE" + rng.randbytes(size(rng, 1024)),
         b"tRNS" + rng.randbytes(rng.choice([0, 2, 6, size(rng, 512)])),
+        b"gAMA" + rng.choice([rng.randbytes(4), (45455).to_bytes(4), bytes(4), b""]),
         b"IDAT" + zlib.compress(mutated(rng, rows, 0.1)),
         b"IEND",
     ]
@@ -52,16 +53,28 @@ def _png(rng: Random, width: int, height: int) -> bytes:
     )
 
 
-def _from_pillow(rng: Random, width: int, height: int) -> bytes:
-    name, mode = rng.choice([("JPEG", "L"), ("JPEG", "RGB"), ("JPEG", "CMYK"), ("GIF", "L")])
+def _jpeg(rng: Random, width: int, height: int) -> bytes:
+    mode = rng.choice(["L", "RGB", "CMYK"])
     image = Image.frombytes(mode, (width, height), rng.randbytes(width * height * len(mode)))
     file = io.BytesIO()
-    image.save(file, name, progressive=rng.random() < 0.3)
+    image.save(file, "JPEG", progressive=rng.random() < 0.3)
+    return file.getvalue()
+
+
+def _animation(rng: Random, width: int, height: int) -> bytes:
+    mode = rng.choice(["RGB", "RGBA"])
+    first, *rest = (
+        Image.frombytes(mode, (width, height), rng.randbytes(width * height * len(mode)))
+        for _ in range(rng.randint(1, 3))
+    )
+    options = {"lossless": rng.random() < 0.5, "interlace": rng.random() < 0.5, "method": 0}
+    file = io.BytesIO()
+    first.save(file, rng.choice(["GIF", "WEBP"]), save_all=True, append_images=rest, **options)
     return file.getvalue()
 
 
 def generate(rng: Random) -> dict[str, Any]:
-    make = rng.choice([_bmp, _png, _png, _from_pillow, _from_pillow])
+    make = rng.choice([_bmp, _png, _png, _jpeg, _animation])
     return {
         "data": mutated(rng, make(rng, 1 + size(rng, 20), 1 + size(rng, 20))),
         "channels": rng.choice([0, 0, 1, 3, 4]),

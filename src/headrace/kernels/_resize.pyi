@@ -1,3 +1,5 @@
+from numpy import ndarray
+
 from headrace.kernels._views import Views
 
 FILTERS: dict[str, int]
@@ -10,3 +12,4 @@ def resize(
     half_pixel_centers: bool = False,
     antialias: bool = False,
 ) -> None: ...
+def crop(images: Views, out: Views, boxes: ndarray, method: str, outside: float) -> None: ...

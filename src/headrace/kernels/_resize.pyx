@@ -28,8 +28,13 @@ cdef extern from "resize.h" nogil:
         char* out
         int64_t source_stride, out_stride, channels, itemsize, pitch
         float* scratch
+        bint is_box
     int64_t hr_most_taps(const hr_sampling* how, int64_t before, int64_t after)
     void hr_find_taps(hr_axis* axis, const hr_sampling* how, int64_t before, int64_t after)
+    int64_t hr_find_box_taps(
+        hr_axis* axis, hr_method method, int64_t before, int64_t after, float start, float stop
+    )
+    void hr_fill_outside(const hr_resizing* job, float level)
     void hr_pick_pixels(const hr_resizing* job)
     void hr_blend_portable(const hr_resizing* job)
     void hr_blend_vector(const hr_resizing* job)
@@ -54,6 +59,56 @@ def resize(
     """Fill each array of `out` from its image. But for "nearest", uint8 or float32 give float32."""
     cdef hr_resizing job
     job.how = hr_sampling(METHODS[method], align_corners, half_pixel_centers, antialias)
+    job.is_box = False
+    _memory = prepare(&job, images, out)
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(out.count):
+            hr_find_taps(&job.rows, &job.how, images.shape(i)[0], out.shape(i)[0])
+            hr_find_taps(&job.columns, &job.how, images.shape(i)[1], out.shape(i)[1])
+            run(&job, images, out, i, 0, 0)
+
+
+def crop(
+    Views images not None, Views out not None, const float[:, ::1] boxes, str method, float outside
+):
+    """Resize a box (top, left, bottom, right) of each image. Its corners are centres of pixels."""
+    cdef hr_resizing job
+    job.how = hr_sampling(HR_NEAREST if method == "nearest" else HR_LINEAR, False, False, False)
+    job.is_box = True
+    out.require(np.float32, boxes.shape[0], 3, 2)
+    if boxes.shape[1] != 4:
+        raise ValueError("a box must have 4 numbers")
+    _memory = prepare(&job, images, out)
+    cdef Py_ssize_t i, at
+    cdef int64_t[2] corner
+    with nogil:
+        for i in range(out.count):
+            for at in range(2):
+                corner[at] = hr_find_box_taps(
+                    &job.columns if at else &job.rows, job.how.method, images.shape(i)[at],
+                    out.shape(i)[at], boxes[i, at], boxes[i, at + 2],
+                )
+            run(&job, images, out, i, corner[0], corner[1])
+            hr_fill_outside(&job, outside)
+
+
+cdef void run(
+    hr_resizing* job, Views images, Views out, Py_ssize_t i, int64_t top, int64_t left
+) noexcept nogil:
+    job.source_stride, job.channels = images.strides(i)[0], out.shape(i)[2]
+    job.source = images.data[i] + top * job.source_stride + left * job.channels * job.itemsize
+    job.out, job.out_stride = out.data[i], out.strides(i)[0]
+    if job.how.method == HR_NEAREST:
+        hr_pick_pixels(job)
+    elif has_vector():
+        hr_blend_vector(job)
+    else:
+        hr_blend_portable(job)
+
+
+cdef tuple prepare(hr_resizing* job, Views images, Views out):
+    """Check the arrays, and give the job memory, which lasts as long as what is returned."""
     cdef bint picks = job.how.method == HR_NEAREST
     taken = images.dtype if picks or images.dtype == np.uint8 else np.float32
     images.require(taken, out.count, 3, 2)
@@ -67,21 +122,9 @@ def resize(
         longest = max(longest, max(images.shape(i)[1], out.shape(i)[1]) * out.shape(i)[2])
     job.itemsize, job.pitch = images.itemsize, (longest + HR_LANES) // 16 * 16 + 16
     cdef float[::1] scratch = np.zeros(1 if picks else 2 * HR_BAND * job.pitch, np.float32)
-    cdef int64_t[::1] rows = room_for(&job.rows, &job.how, images, out, 0)
-    cdef int64_t[::1] columns = room_for(&job.columns, &job.how, images, out, 1)
     job.scratch = &scratch[0]
-    with nogil:
-        for i in range(out.count):
-            hr_find_taps(&job.rows, &job.how, images.shape(i)[0], out.shape(i)[0])
-            hr_find_taps(&job.columns, &job.how, images.shape(i)[1], out.shape(i)[1])
-            job.source, job.source_stride = images.data[i], images.strides(i)[0]
-            job.out, job.out_stride, job.channels = out.data[i], out.strides(i)[0], out.shape(i)[2]
-            if picks:
-                hr_pick_pixels(&job)
-            elif has_vector():
-                hr_blend_vector(&job)
-            else:
-                hr_blend_portable(&job)
+    rows = room_for(&job.rows, &job.how, images, out, 0)
+    return scratch, rows, room_for(&job.columns, &job.how, images, out, 1)
 
 
 cdef int64_t[::1] room_for(hr_axis* axis, hr_sampling* how, Views images, Views out, int at):

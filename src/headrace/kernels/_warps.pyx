@@ -1,12 +1,22 @@
-"""Reads images of any sizes at places between their pixels, with TensorFlow's rounding."""
+"""Warps images of any sizes by projective transforms, with TensorFlow's rounding."""
 
 from libc.math cimport fabsf
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy
 
+from ._cpu cimport has_vector
 from ._views cimport Views
 
 import numpy as np
+
+cdef extern from "warping.h" nogil:
+    ctypedef struct Image "hr_image":
+        char* data
+        int64_t height, width, channels, row_bytes
+    int64_t hr_warp_rgb_bytes(
+        Image image, const float* xs, const float* ys, int64_t width, bint bilinear, uint8_t level,
+        char* out,
+    )
 
 ctypedef fused sample:
     uint8_t
@@ -17,24 +27,10 @@ cdef enum Edge:
 
 EDGES = {"CONSTANT": CONSTANT, "NEAREST": NEAREST, "REFLECT": REFLECT, "WRAP": WRAP}
 
-cdef struct Image:
-    char* data
-    int64_t height, width, channels, row_bytes
-
 
 cdef inline Image image_at(Views views, Py_ssize_t i) noexcept nogil:
     cdef const int64_t* shape = views.shape(i)
     return Image(views.data[i], shape[0], shape[1], shape[2], views.strides(i)[0])
-
-
-cdef check(Views images, Views out, Py_ssize_t count, dtype, bint any_dtype):
-    images.require(images.dtype, count, 3, 2)
-    out.require(dtype, count, 3, 3)
-    out.require_writable()
-    if (images.shapes[:, 2] != out.shapes[:, 2]).any():
-        raise ValueError("the output does not fit the images")
-    if not any_dtype and images.dtype not in (np.uint8, np.float32):
-        raise ValueError("expected uint8 or float32")
 
 
 cdef inline int64_t whole(float number) noexcept nogil:
@@ -129,17 +125,23 @@ def project(
     bint bilinear, str fill_mode,
 ):
     """Warp each image by its row of 8 numbers. `fillers` has a value for what lies outside each."""
-    check(images, out, transforms.shape[0], images.dtype, not bilinear)
+    images.require(images.dtype, transforms.shape[0], 3, 2)
+    out.require(images.dtype, transforms.shape[0], 3, 3)
+    out.require_writable()
+    if (images.shapes[:, 2] != out.shapes[:, 2]).any():
+        raise ValueError("the output does not fit the images")
+    if bilinear and images.dtype not in (np.uint8, np.float32):
+        raise ValueError("expected uint8 or float32")
     if transforms.shape[1] != 8 or fillers.shape != (out.count,) or fillers.dtype != out.dtype:
         raise ValueError("expected 8 numbers and a filler for each image")
     _, widest, deepest = out.shapes.max(axis=0, initial=1)
     cdef const uint8_t[:, ::1] filler = fillers[:, None].repeat(deepest, 1).view(np.uint8)
     cdef float[:, ::1] places = np.empty((2, widest), np.float32)
-    cdef float* xs = &places[0, 0]
-    cdef float* ys = &places[1, 0]
+    cdef float* xs
+    cdef float* ys
     cdef Edge edge = EDGES[fill_mode]
     cdef Image image, to
-    cdef int64_t i, y, size
+    cdef int64_t i, y, size, done, left
     cdef const char* fill
     cdef char* row
     with nogil:
@@ -147,112 +149,22 @@ def project(
             image, to, fill = image_at(images, i), image_at(out, i), <char*>&filler[i, 0]
             size = image.channels * out.itemsize
             for y in range(to.height):
+                xs, ys, row = &places[0, 0], &places[1, 0], to.data + y * to.width * size
                 locate_row(&transforms[i, 0], y, to.width, &image, edge, xs, ys)
-                row = to.data + y * to.width * size
+                done = 0
+                if size == 3 and has_vector():
+                    done = hr_warp_rgb_bytes(image, xs, ys, to.width, bilinear, fill[0], row)
+                xs, ys, row, left = xs + done, ys + done, row + done * size, to.width - done
                 # With a constant size, the compiler unrolls the loop over one pixel.
                 if not bilinear and size == 3:
-                    pick_row(image, xs, ys, to.width, 3, fill, row)
+                    pick_row(image, xs, ys, left, 3, fill, row)
                 elif not bilinear:
-                    pick_row(image, xs, ys, to.width, size, fill, row)
+                    pick_row(image, xs, ys, left, size, fill, row)
                 elif out.itemsize == 1 and size == 3:
-                    mix_row(image, xs, ys, to.width, 3, fill, <uint8_t*>row)
+                    mix_row(image, xs, ys, left, 3, fill, <uint8_t*>row)
                 elif out.itemsize == 1:
-                    mix_row(image, xs, ys, to.width, image.channels, fill, <uint8_t*>row)
+                    mix_row(image, xs, ys, left, image.channels, fill, <uint8_t*>row)
+                elif size == 12:
+                    mix_row(image, xs, ys, left, 3, fill, <float*>row)
                 else:
-                    mix_row(image, xs, ys, to.width, image.channels, fill, <float*>row)
-
-
-cdef packed struct Tap:
-    int64_t first, second  # The first is negative for a place outside the image.
-    float share
-
-
-cdef Tap tap_at(
-    int64_t at, int64_t count, float start, float end, int64_t size, bint bilinear
-) noexcept nogil:
-    """The pixels around place `at` of `count` that run from one fraction of an axis to another."""
-    cdef float place = 0.5 * (start + end) * (size - 1)
-    if count > 1:
-        place = start * (size - 1) + at * ((end - start) * (size - 1) / (count - 1))
-    if not 0 <= <double>place <= size - 1:
-        return Tap(-1, -1, 0)
-    if not bilinear:
-        return Tap(nearest(place), nearest(place), 0)
-    return Tap(whole(place), whole(place) + (place > whole(place)), place - whole(place))
-
-
-cdef inline void stretch_row(
-    const sample* row, const Tap* taps, int64_t width, int64_t channels, bint bilinear, float* out
-) noexcept nogil:
-    cdef int64_t x, c
-    cdef float first, second
-    for x in range(width):
-        if taps[x].first >= 0:
-            for c in range(channels):
-                first = row[taps[x].first * channels + c]
-                second = row[taps[x].second * channels + c]
-                if bilinear:
-                    first += (second - first) * taps[x].share
-                out[x * channels + c] = first
-
-
-cdef void crop_one(
-    const sample* pixels, Image image, Image to, const float* box, bint bilinear, float outside,
-    Tap* taps, float* upper, float* lower,
-) noexcept nogil:
-    cdef int64_t x, y, side, wanted, depth = to.channels, size = to.width * depth
-    cdef int64_t[2] held = [-1, -1]
-    cdef float* rows[2]
-    cdef const sample* source
-    cdef float* out
-    cdef Tap tap
-    rows[0], rows[1] = upper, lower
-    for x in range(to.width):
-        taps[x] = tap_at(x, to.width, box[1], box[3], image.width, bilinear)
-    for y in range(to.height):
-        tap = tap_at(y, to.height, box[0], box[2], image.height, bilinear)
-        out = <float*>to.data + y * size
-        if tap.first >= 0:
-            if held[1] == tap.first:  # One row's lower source is often the next one's upper.
-                rows[0], rows[1], held[0], held[1] = rows[1], rows[0], held[1], held[0]
-            for side in range(1 + bilinear):
-                wanted = tap.second if side else tap.first
-                source = <const sample*>(<char*>pixels + wanted * image.row_bytes)
-                if held[side] != wanted and depth == 3 and bilinear:
-                    stretch_row(source, taps, to.width, 3, True, rows[side])
-                elif held[side] != wanted:
-                    stretch_row(source, taps, to.width, depth, bilinear, rows[side])
-                held[side] = wanted
-            upper, lower = rows[0], rows[1]
-            for x in range(size):
-                out[x] = upper[x] + (lower[x] - upper[x]) * tap.share if bilinear else upper[x]
-        for x in range(to.width):
-            if tap.first < 0 or taps[x].first < 0:
-                for side in range(depth):
-                    out[x * depth + side] = outside
-
-
-def crop(
-    Views images not None, Views out not None, const float[:, ::1] boxes, bint bilinear,
-    float outside,
-):
-    """Resize a box (top, left, bottom, right) of each image. Its corners are centres of pixels."""
-    check(images, out, boxes.shape[0], np.float32, False)
-    if boxes.shape[1] != 4:
-        raise ValueError("a box must have 4 numbers")
-    _, widest, deepest = out.shapes.max(axis=0, initial=1)
-    cdef Tap[::1] taps = np.empty(widest, "i8,i8,f4")
-    cdef float[:, ::1] rows = np.zeros((2, widest * deepest), np.float32)
-    cdef Py_ssize_t i
-    with nogil:
-        for i in range(out.count):
-            if images.itemsize == 1:
-                crop_one(
-                    <uint8_t*>images.data[i], image_at(images, i), image_at(out, i), &boxes[i, 0],
-                    bilinear, outside, &taps[0], &rows[0, 0], &rows[1, 0],
-                )
-            else:
-                crop_one(
-                    <float*>images.data[i], image_at(images, i), image_at(out, i), &boxes[i, 0],
-                    bilinear, outside, &taps[0], &rows[0, 0], &rows[1, 0],
-                )
+                    mix_row(image, xs, ys, left, image.channels, fill, <float*>row)

@@ -13,7 +13,7 @@ from ._views cimport Views
 import numpy as np
 
 cdef extern from "convolving.h" nogil:
-    enum: HR_CONVOLVED_AT_ONCE
+    enum: HR_CONVOLVED_AT_ONCE, HR_WEIGHTS_IN_A_ROW
     ctypedef struct hr_window_axis:
         int64_t size, results, taps, stride, dilation, before
     ctypedef struct hr_convolution:
@@ -83,7 +83,8 @@ def convolve(
         height, span = hr_reach(&job.rows), hr_dealt_span(&job.columns)
         most_room = max(most_room, height * span * window[1, 1] * job.channels)
         most_taps = max(most_taps, filters.size(i))
-    room = np.empty(most_room + HR_CONVOLVED_AT_ONCE, images.dtype)
+    most_room += HR_CONVOLVED_AT_ONCE + (0 if fused else most_taps * HR_WEIGHTS_IN_A_ROW)
+    room = np.empty(most_room, images.dtype)
     cdef uint8_t[::1] planes = room.view(np.uint8)
     cdef int64_t[::1] offsets = np.empty(most_taps, np.int64)
     loop = hr_convolve_vector if has_vector() else hr_convolve_portable

@@ -1,5 +1,5 @@
 /* Changes of pixels with three channels, in TensorFlow's order of operations. They choose between
-   values and never branch, so that the compiler turns each loop into vector code. */
+   values and never branch, so that the compiler turns each plain loop into vector code. */
 #ifndef HEADRACE_COLOURS_H
 #define HEADRACE_COLOURS_H
 
@@ -22,49 +22,6 @@ HR_DEFINE_PICK(double, uint64_t)
 #define PICK(yes, a, b) _Generic((a) + (b), double: hr_pick_double, default: hr_pick_float)(yes, a, b)
 #define LARGER(a, b) PICK((a) < (b), b, a)
 #define SMALLER(a, b) PICK((b) < (a), b, a)
-
-/* The colour at `hue`, from 0 up to 6, whose channels have these three levels. */
-HR_INLINE void hr_place_levels(float hue, float low, float middle, float high, float *out) {
-    out[0] = PICK((hue >= 1) & (hue < 5), PICK((hue >= 2) & (hue < 4), low, middle), high);
-    out[1] = PICK(hue < 4, PICK((hue >= 1) & (hue < 3), high, middle), low);
-    out[2] = PICK(hue < 2, low, PICK((hue >= 3) & (hue < 5), high, middle));
-}
-
-/* `turn` is from -1 to 1. */
-HR_INLINE void hr_hue(const float *in, float turn, float *out) {
-    float red = in[0], green = in[1], blue = in[2];
-    float less = PICK(red < green, red, green), more = PICK(red < green, green, red);
-    float low = SMALLER(less, blue), high = LARGER(more, blue);
-    float middle = PICK(blue < less, less, SMALLER(blue, more));
-    float share = (middle - low) / (high - low), rest = 1 - share;
-    float greenish = PICK(blue < less, 1 + rest, PICK(blue > more, 3 + rest, 2 + share));
-    float reddish = PICK(blue < less, share, PICK(blue > more, 4 + share, 5 + rest));
-    float hue = PICK(high == low, 0, PICK(red < green, greenish, reddish)) + turn * 6;
-    hue += PICK(hue < 0, 6, 0);
-    hue -= PICK(hue >= 12, 12, PICK(hue >= 6, 6, 0));
-    int sector = PICK(hue >= 0, hue, 0);
-    share = PICK(sector & 1, 1 - (hue - sector), hue - sector);
-    hr_place_levels(hue, low, low + share * (high - low), high, out);
-}
-
-HR_INLINE void hr_saturation(const float *in, float factor, float *out) {
-    float red = in[0], green = in[1], blue = in[2];
-    float high = LARGER(green, blue), low = SMALLER(green, blue);
-    high = LARGER(red, high);
-    float range = high - SMALLER(red, low), saturation = PICK(high > 0, range / high, 0) * factor;
-    float lean = PICK(red == high, green - blue, PICK(green == high, blue - red, red - green));
-    float sixths = PICK(red == high, 0, PICK(green == high, 2, 4));
-    float hue = 1 / (6 * range) * lean + sixths * (1.0 / 6);
-    hue = PICK(range <= 0, 0, hue);
-    hue = (hue + PICK(hue < 0, 1, 0)) * 6;
-    saturation = LARGER(0, saturation);
-    float chroma = SMALLER(1, saturation) * high;
-    float phase = hue - PICK(hue >= 4, 4, PICK(hue >= 2, 2, 0));
-    low = high - chroma;
-    /* As in TensorFlow, a hue that has been rounded up to a whole turn gives grey. */
-    float middle = PICK(hue < 6, chroma * (1 - fabsf(phase - 1)) + low, low);
-    hr_place_levels(hue, low, middle, PICK(hue < 6, chroma + low, low), out);
-}
 
 #define HR_DEFINE_HSV(real, absolute)                                                        \
     HR_INLINE void hr_to_hsv_##real(const real *in, float unused, real *out) {               \
@@ -90,6 +47,16 @@ HR_INLINE void hr_saturation(const float *in, float factor, float *out) {
 HR_DEFINE_HSV(float, fabsf)
 HR_DEFINE_HSV(double, fabs)
 
+#define real float
+#define MARK HR_INLINE
+#define TYPED(name) name
+#define ONLY(yes, a) PICK(yes, a, 0)
+#define WHOLE(a) (float)(int)(a)
+#define IS_ODD(a) ((int)(a) & 1)
+#define ABSOLUTE fabsf
+#define ADD_SIXTHS(a, sixths) (float)((a) + (sixths) * (1.0 / 6))
+#include "colour_changes.h"
+
 #define HR_EACH_PIXEL(real, change)                                            \
     for (int64_t at = 0; at < 3 * pixels; at += 3)                             \
         change((const real *)in + at, amount, (real *)out + at);               \
@@ -112,9 +79,59 @@ static void hr_colours_portable(int change, const void *in, int64_t pixels, floa
 }
 
 #ifdef HR_X86
+HR_VECTOR HR_INLINE __m256 hr_add_sixths(__m256 eight, __m256 sixths) {
+#define HR_HALF(k) _mm256_cvtpd_ps(_mm256_cvtps_pd(_mm256_extractf128_ps(eight, k)) + \
+                                   _mm256_cvtps_pd(_mm256_extractf128_ps(sixths, k)) * (1.0 / 6))
+    return _mm256_set_m128(HR_HALF(1), HR_HALF(0));
+}
+
+#define real __m256
+#define MARK HR_VECTOR HR_INLINE
+#define TYPED(name) name##_of_eight
+#define EIGHT(a) ((a) - _mm256_setzero_ps())
+#define PICK(yes, a, b) _mm256_blendv_ps(EIGHT(b), EIGHT(a), (__m256)(yes))
+#define ONLY(yes, a) _mm256_and_ps((__m256)(yes), EIGHT(a))
+#define LARGER(a, b) _mm256_max_ps(b, EIGHT(a))
+#define SMALLER(a, b) _mm256_min_ps(b, EIGHT(a))
+#define WHOLE(a) _mm256_cvtepi32_ps(_mm256_cvttps_epi32(a))
+#define IS_ODD(a) _mm256_slli_epi32(_mm256_cvttps_epi32(a), 31)
+#define ABSOLUTE(a) _mm256_andnot_ps(_mm256_set1_ps(-0.f), a)
+#define ADD_SIXTHS hr_add_sixths
+#include "colour_changes.h"
+
+/* Turns three vectors of pixels into one for each channel, or back: the blend is its own inverse.
+   The channels come out with their pixels 1 and 2 places apart, which `hr_turned` mends. */
+HR_VECTOR HR_INLINE void hr_sort_channels(const __m256 in[3], __m256 out[3]) {
+    for (int c = 0; c < 3; c++)
+        out[c] = _mm256_blend_ps(_mm256_blend_ps(in[(3 - c) % 3], in[(4 - c) % 3], 0x92), in[(5 - c) % 3], 0x24);
+}
+
+HR_VECTOR HR_INLINE __m256 hr_turned(__m256 eight, int by) {
+    __m256i places = _mm256_setr_epi32(by, by + 1, by + 2, by + 3, by + 4, by + 5, by + 6, by + 7);
+    return _mm256_permutevar8x32_ps(eight, places);
+}
+
+HR_VECTOR HR_INLINE void hr_by_eights(int change, const float *in, int64_t pixels, float amount,
+                                      float *out) {
+    for (int64_t at = 0; at < 3 * pixels; at += 24) {
+        __m256 mixed[3], old[3], new[3];
+        for (int k = 0; k < 3; k++) mixed[k] = _mm256_loadu_ps(in + at + 8 * k);
+        hr_sort_channels(mixed, old);
+        for (int c = 1; c < 3; c++) old[c] = hr_turned(old[c], c);
+        if (change == HR_HUE) hr_hue_of_eight(old, amount, new);
+        else hr_saturation_of_eight(old, amount, new);
+        for (int c = 1; c < 3; c++) new[c] = hr_turned(new[c], 8 - c);
+        hr_sort_channels(new, mixed);
+        for (int k = 0; k < 3; k++) _mm256_storeu_ps(out + at + 8 * k, mixed[k]);
+    }
+}
+
 HR_VECTOR static void hr_colours_vector(int change, const void *in, int64_t pixels, float amount,
                                         void *out) {
-    hr_colours(change, in, pixels, amount, out);
+    int64_t done = change == HR_HUE || change == HR_SATURATION ? pixels - pixels % 8 : 0;
+    if (change == HR_HUE) hr_by_eights(HR_HUE, in, done, amount, out);
+    else hr_by_eights(HR_SATURATION, in, done, amount, out);
+    hr_colours(change, (const float *)in + 3 * done, pixels - done, amount, (float *)out + 3 * done);
 }
 #else
 #define hr_colours_vector hr_colours_portable

@@ -19,6 +19,7 @@ typedef struct {
     char *out;
     int64_t source_stride, out_stride, channels, itemsize, pitch;
     float *scratch;
+    int is_box;
 } hr_resizing;
 
 HR_INLINE hr_pixel hr_pixel_at(const float *samples) {
@@ -205,11 +206,24 @@ static void hr_pick_pixels(const hr_resizing *job) {
     }
 }
 
+/* Sets the pixels of a resized box that lie outside the image. */
+static void hr_fill_outside(const hr_resizing *job, float level) {
+    const int64_t width = job->columns.after, *inside = job->columns.ends;
+    int64_t first = 0, end = width; /* Those inside are one run, since the places rise or fall. */
+    while (first < end && !inside[first]) first++;
+    while (first < end && !inside[end - 1]) end--;
+    for (int64_t y = 0; y < job->rows.after; y++) {
+        float *out = hr_out_row(job, y);
+        for (int64_t at = (job->rows.ends[y] ? first : width) * job->channels; at--;) out[at] = level;
+        for (int64_t at = end * job->channels; at < width * job->channels; at++) out[at] = level;
+    }
+}
+
 HR_INLINE void hr_blend_sized(const hr_resizing *job, int64_t channels, hr_weigher weigh) {
     const hr_axis *rows = &job->rows, *columns = &job->columns;
     if (job->how.method == HR_AREA) hr_area_means(job, channels);
     else if (job->how.method != HR_LINEAR) hr_rows_first(job, channels, weigh);
-    else if (rows->before != rows->after || columns->before != columns->after)
+    else if (job->is_box || rows->before != rows->after || columns->before != columns->after)
         hr_bilinear(job, channels);
     else for (int64_t y = 0; y < rows->after; y++) hr_widen_row(job, y, hr_out_row(job, y));
 }

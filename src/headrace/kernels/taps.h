@@ -121,6 +121,29 @@ static inline int64_t hr_filter_taps(const hr_axis *axis, hr_method filter, floa
     return count;
 }
 
+/* Fills the axis for HR_NEAREST or HR_LINEAR, with new pixels that run from one fraction of the old
+   axis to another. `ends` says which of them lie inside it. The axis is narrowed to the old pixels
+   that are used, and the first of those is returned. */
+static int64_t hr_find_box_taps(hr_axis *axis, hr_method method, int64_t before, int64_t after,
+                                float start, float stop) {
+    int64_t least = before - 1, most = 0, each = method == HR_LINEAR ? 2 : 1;
+    float last = before - 1, step = after > 1 ? (stop - start) * last / (after - 1) : 0;
+    axis->before = before, axis->after = after;
+    for (int64_t j = 0; j < after; j++) {
+        float place = after > 1 ? start * last + j * step : 0.5 * (start + stop) * (before - 1);
+        axis->ends[j] = place >= 0 && place <= last;
+        place = place > last ? last : place > 0 ? place : 0;
+        hr_tap *taps = axis->taps + each * j;
+        taps[0] = hr_tap_at(axis, method == HR_LINEAR ? place : roundf(place), 0);
+        if (method == HR_LINEAR) taps[1] = hr_tap_at(axis, ceilf(place), place - floorf(place));
+        if (taps[0].index < least) least = taps[0].index;
+        if (taps[each - 1].index > most) most = taps[each - 1].index;
+    }
+    for (int64_t k = 0; k < each * after; k++) axis->taps[k].index -= least;
+    axis->before = most - least + 1;
+    return least;
+}
+
 /* Fills the axis, which needs room for hr_most_taps for each new pixel, unless it fits already. */
 static void hr_find_taps(hr_axis *axis, const hr_sampling *how, int64_t before, int64_t after) {
     if (axis->before == before && axis->after == after) return;

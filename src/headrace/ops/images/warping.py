@@ -12,7 +12,8 @@ from headrace.graph.mixed_sizes import ByLazyRule
 from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out, text
 from headrace.graph.tensor import Tensor
-from headrace.kernels import _warps
+from headrace.kernels import _resize, _warps
+from headrace.ops.arrays.numbers import lazily_converted
 from headrace.ops.chunkwise import rows_of, scalars_of
 from headrace.ops.images.floats import as_bytes_or_float32, in_dtype
 from headrace.ops.sizes import check_largest
@@ -124,8 +125,9 @@ class CropAndResize(ByLazyRule):
         check_largest("a batch of crops", shapes, 4)
         result, out = lazy.empty(shapes, np.dtype(np.float32))
         owners = splits_of(source.shapes[:, 0])[:-1].repeat(counts) + indices
+        if self.method == "nearest":
+            source = lazily_converted(source, dtypes.float32)
         images = as_bytes_or_float32(source).views(2).parts(3).take(owners)
-        _warps.crop(
-            images, out.parts(3), corners, self.method == "bilinear", self.extrapolation_value
-        )
+        if shapes.all(axis=1).any():
+            _resize.crop(images, out.parts(3), corners, self.method, self.extrapolation_value)
         return result
