@@ -87,11 +87,18 @@ def write_batches(
 def _steps(batches: Iterable[pa.RecordBatch]) -> Iterator[Callable[[], Strings]]:
     first_row = 0
     for batch in batches:
-        fitting = len(batch) * limits.chunk_bytes // max(1, batch.nbytes)
+        fitting = len(batch) * limits.chunk_bytes // max(1, _size_of(batch))
         rows = max(1, min(fitting, _MAX_ROWS))
         for start in range(0, len(batch), rows):
             yield partial(_encoded, batch[start : start + rows], first_row + start)
         first_row += len(batch)
+
+
+def _size_of(batch: pa.RecordBatch) -> int:
+    try:
+        return batch.nbytes
+    except pa.ArrowTypeError:  # Older releases cannot tell what part of a view column is in use.
+        return batch.get_total_buffer_size()
 
 
 @computing()
