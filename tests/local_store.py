@@ -150,7 +150,8 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {"X-Error-Code": "EntryNotFound"} if status == 404 else {}
         if self.server.requests[-1].key == "no bucket":
             headers = {"X-Error-Code": "RepoNotFound"}
-        self.reply(status, {"error": "no"}, headers)
+        error = {"code": status, "message": "no"} if self.route == "gcs" else "no"
+        self.reply(status, {"error": error}, headers)
 
     def reply(self, status, body=b"", headers=None, cut=None):
         body = json.dumps(body) if isinstance(body, dict | list) else body

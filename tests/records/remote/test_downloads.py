@@ -16,7 +16,7 @@ from headrace.data import Dataset, FixedLengthRecordDataset, TextLineDataset, TF
 from headrace.io import gfile
 from headrace.kernels import _framing
 from headrace.records import TFRecordFormat
-from headrace.records.remote import clients
+from headrace.records.remote import clients, web
 from headrace.values.workers import Workers
 
 RECORDS = [np.random.default_rng(seed).bytes(5000) for seed in range(100)]
@@ -140,6 +140,22 @@ def test_a_passing_failure_is_tried_again(store, root):
     assert listed(TFRecordDataset(f"{root}/f")) == RECORDS
     store.before = failing(503, times=1)
     assert gfile.stat(f"{root}/f").length == len(FRAMED)
+
+
+@pytest.mark.parametrize("scheme", ["gs", "http"])
+def test_a_silent_server_is_asked_again(store, scheme, monkeypatch):
+    """The clients of S3 and the Hub have timeouts of their own."""
+    monkeypatch.setattr(web, "_SILENCE_SECONDS", 1)
+    asked_again = threading.Event()
+
+    def stall_once(request):
+        if len(store.requests) == 1:
+            asked_again.wait(20)
+        asked_again.set()
+
+    store.objects["f"], store.before = b"mill", stall_once
+    assert gfile.GFile(f"{store.url(scheme)}/f").read() == "mill"
+    assert len(store.requests) > 1
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

@@ -83,6 +83,11 @@ class Client:
                 raise NotADirectoryError(errno.ENOTDIR, "this is a file, not a folder")
         return found
 
+    def open_to_write(self, mode: str) -> Any:
+        """The file system's own file object."""
+        self.system.invalidate_cache(self.path)
+        return self.system.open(self.path, mode)
+
     def makedirs(self) -> None:
         """Make the folder and its parents."""
         self.system.makedirs(self.path, exist_ok=True)
@@ -122,9 +127,8 @@ class ObjectClient(Client):
     def makedirs(self) -> None:
         """Only check the bucket. The file system's own call would create it."""
         bucket = self.path.partition("/")[0]
-        self.system.invalidate_cache(bucket)
         try:
-            self.system.info(bucket)
+            self._ask_about_bucket(bucket)
         except FileNotFoundError:
             raise FileNotFoundError(errno.ENOENT, f"there is no bucket {bucket!r}") from None
 
@@ -134,3 +138,7 @@ class ObjectClient(Client):
     def remove_folder(self, marked: bool) -> None:
         if marked:
             self.system.rm_file(self.path.rstrip("/") + "/")
+
+    def _ask_about_bucket(self, bucket: str) -> None:
+        self.system.invalidate_cache(bucket)
+        self.system.info(bucket)

@@ -6,7 +6,7 @@ from typing import Any
 
 from headrace.records.remote.client import ObjectClient
 from headrace.records.remote.ranges import Ranges
-from headrace.records.remote.web import WebRanges
+from headrace.records.remote.web import WebRanges, silence_timeout
 
 
 class GcsClient(ObjectClient):
@@ -29,5 +29,5 @@ class GcsRanges(WebRanges):
             system.url(self._path),
             params=system._get_params({}),
             headers=system._get_headers(headers),
-            timeout=system.requests_timeout,
+            timeout=system.requests_timeout or silence_timeout(),
         )

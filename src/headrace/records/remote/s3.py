@@ -18,6 +18,10 @@ class S3Client(ObjectClient):
         system, _ = resolved(self.url, config_kwargs=config)
         return S3Ranges(self.url, system, self.path)
 
+    def _ask_about_bucket(self, bucket: str) -> None:
+        """In some versions, `info` takes an empty bucket for a missing one."""
+        self.system.call_s3("head_bucket", Bucket=bucket)
+
     def _listing(self, prefix: str) -> list[dict[str, Any]]:
         from fsspec.asyn import sync
 

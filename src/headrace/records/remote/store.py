@@ -70,9 +70,7 @@ class RemoteStore:
             raise errors.UnimplementedError(f"{url}: files on a web server can only be read")
         if mode == "ab" and Url.of(url).scheme in ("gs", "gcs", "hf"):
             return self._rewritten(url)
-        client.system.invalidate_cache(client.path)
-        file = retried(url, lambda: client.system.open(client.path, mode))
-        return cast(BinaryIO, Upload(url, file))
+        return cast(BinaryIO, Upload(url, retried(url, partial(client.open_to_write, mode))))
 
     def uploads_whole(self, url: str) -> bool:
         return client_for(url).uploads_whole

@@ -51,6 +51,13 @@ async def _unlimited_session(**options: Any) -> Any:
     return aiohttp.ClientSession(**options)
 
 
+def silence_timeout() -> Any:
+    """aiohttp's default is five minutes in all: too long for a stall, too short for a big file."""
+    import aiohttp
+
+    return aiohttp.ClientTimeout(sock_connect=_SILENCE_SECONDS, sock_read=_SILENCE_SECONDS)
+
+
 class WebRanges(Ranges):
     """Through the session of fsspec's HTTP file system, with the user's options for it."""
 
@@ -63,16 +70,10 @@ class WebRanges(Ranges):
             self._system.loop.call_soon_threadsafe(self._drop_whole)
 
     async def _get(self, headers: dict[str, str]) -> Any:
-        import aiohttp
-
         system = self._system
         options = system.kwargs | {"headers": system.kwargs.get("headers", {}) | headers}
         if "timeout" not in system.client_kwargs:
-            # The default is five minutes in all: too long for a stall, too short for a whole file.
-            silence = aiohttp.ClientTimeout(
-                sock_connect=_SILENCE_SECONDS, sock_read=_SILENCE_SECONDS
-            )
-            options.setdefault("timeout", silence)
+            options.setdefault("timeout", silence_timeout())
         session = await system.set_session()
         return await session.get(system.encode_url(self._path), **options)
 
