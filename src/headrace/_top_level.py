@@ -22,14 +22,18 @@ from headrace.linalg import einsum as einsum, matmul as matmul, norm as norm, te
 from headrace.math import (
     abs as abs,
     acos as acos,
+    acosh as acosh,
     add as add,
     add_n as add_n,
     argmax as argmax,
     argmin as argmin,
     asin as asin,
+    asinh as asinh,
     atan as atan,
     atan2 as atan2,
+    atanh as atanh,
     cos as cos,
+    cosh as cosh,
     cumsum as cumsum,
     divide as divide,
     equal as equal,
@@ -50,15 +54,18 @@ from headrace.math import (
     pow as pow,
     reduce_all as reduce_all,
     reduce_any as reduce_any,
+    reduce_logsumexp as reduce_logsumexp,
     reduce_max as reduce_max,
     reduce_mean as reduce_mean,
     reduce_min as reduce_min,
     reduce_prod as reduce_prod,
     reduce_sum as reduce_sum,
     round as round,
+    scalar_mul as scalar_mul,
     sigmoid as sigmoid,
     sign as sign,
     sin as sin,
+    sinh as sinh,
     sqrt as sqrt,
     square as square,
     subtract as subtract,
@@ -66,12 +73,18 @@ from headrace.math import (
     tanh as tanh,
     truediv as truediv,
 )
-from headrace.math.arithmetic import clip_by_value as clip_by_value, realdiv as realdiv
+from headrace.math.arithmetic import (
+    clip_by_value as clip_by_value,
+    realdiv as realdiv,
+    truncatediv as truncatediv,
+    truncatemod as truncatemod,
+)
 from headrace.math.complex_numbers import complex as complex
 from headrace.math.histogram import (
     histogram_fixed_width as histogram_fixed_width,
     histogram_fixed_width_bins as histogram_fixed_width_bins,
 )
+from headrace.math.normalizing import clip_by_norm as clip_by_norm
 from headrace.ragged.spec import RaggedTensorSpec as RaggedTensorSpec
 from headrace.ragged.tensor import RaggedTensor as RaggedTensor
 from headrace.sparse.tensor import (

@@ -5,6 +5,7 @@ from headrace.arrays.constants import (
     constant as constant,
     get_static_value as get_static_value,
     identity as identity,
+    identity_n as identity_n,
     is_tensor as is_tensor,
     stop_gradient as stop_gradient,
 )
@@ -30,6 +31,12 @@ from headrace.arrays.joining import (
     unstack as unstack,
 )
 from headrace.arrays.masks import eye as eye, one_hot as one_hot, sequence_mask as sequence_mask
+from headrace.arrays.partitions import (
+    dynamic_partition as dynamic_partition,
+    dynamic_stitch as dynamic_stitch,
+    reverse_sequence as reverse_sequence,
+    unravel_index as unravel_index,
+)
 from headrace.arrays.protos import (
     make_ndarray as make_ndarray,
     make_tensor_proto as make_tensor_proto,
@@ -46,14 +53,20 @@ from headrace.arrays.rearranging import (
 from headrace.arrays.scattering import (
     scatter_nd as scatter_nd,
     tensor_scatter_nd_add as tensor_scatter_nd_add,
+    tensor_scatter_nd_max as tensor_scatter_nd_max,
+    tensor_scatter_nd_min as tensor_scatter_nd_min,
+    tensor_scatter_nd_sub as tensor_scatter_nd_sub,
     tensor_scatter_nd_update as tensor_scatter_nd_update,
 )
 from headrace.arrays.shapes import (
+    broadcast_dynamic_shape as broadcast_dynamic_shape,
+    broadcast_static_shape as broadcast_static_shape,
     ensure_shape as ensure_shape,
     expand_dims as expand_dims,
     rank as rank,
     reshape as reshape,
     shape as shape,
+    shape_n as shape_n,
     size as size,
     squeeze as squeeze,
     transpose as transpose,

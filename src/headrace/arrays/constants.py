@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 from headrace import ops
@@ -46,6 +47,11 @@ def identity(input: TensorLike, name: str | None = None) -> Any:
         return ops.Identity.apply(input, name=name)
     layout, parts = flattened(input)
     return layout.pack([ops.Identity.apply(part, name=name) for part in parts])
+
+
+def identity_n(input: Iterable[TensorLike], name: str | None = None) -> list[Any]:
+    """The same tensors."""
+    return [identity(each, name) for each in input]
 
 
 def stop_gradient(input: TensorLike, name: str | None = None) -> Any:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from headrace import ops
-from headrace.graph.conversion import to_tensor
+from headrace.arrays.checks import provided
+from headrace.graph.conversion import to_matching, to_tensor
 from headrace.graph.tensor import Tensor
 from headrace.typing import DTypeLike, ShapeLike, TensorLike
-from headrace.values.shapes import as_shape
+from headrace.values.shapes import TensorShape, as_shape, broadcast_shapes
 
 
 def shape(input: TensorLike, out_type: DTypeLike | None = None, name: str | None = None) -> Tensor:
@@ -59,3 +60,26 @@ def transpose(
     if conjugate and a.dtype.is_complex:
         a = ops.Conj.apply(a)
     return ops.Transpose.apply(a, perm, name=name)
+
+
+def shape_n(
+    input: Iterable[TensorLike], out_type: DTypeLike | None = None, name: str | None = None
+) -> list[Tensor]:
+    """The shape of each tensor."""
+    return [shape(each, out_type, name) for each in input]
+
+
+def broadcast_static_shape(shape_x: ShapeLike, shape_y: ShapeLike) -> TensorShape:
+    """The static shape of an elementwise result."""
+    return broadcast_shapes(as_shape(shape_x), as_shape(shape_y))
+
+
+def broadcast_dynamic_shape(shape_x: TensorLike, shape_y: TensorLike) -> Tensor:
+    """The shape of an elementwise result, as a tensor."""
+    shapes = to_matching([shape_x, shape_y])
+    longest = ops.Maximum.apply(*map(size, shapes))
+    x, y = (ops.PadV2.apply(each, [[longest - size(each), 0]], 1) for each in shapes)
+    fits = ops.Equal.apply(x, y) | ops.Equal.apply(x, 1) | ops.Equal.apply(y, 1)
+    return provided(
+        fits, "the shapes do not broadcast", ops.SelectV2.apply(ops.Equal.apply(x, 1), y, x)
+    )

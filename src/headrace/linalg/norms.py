@@ -34,3 +34,14 @@ def norm(
     else:
         result = reduce(ops.Sum, abs(x) ** ord, axis, keepdims) ** (1 / ord)
     return ops.Cast.apply(result, x.dtype, name=name)
+
+
+def normalize(
+    tensor: TensorLike,
+    ord: Any = "euclidean",
+    axis: TensorLike | None = None,
+    name: str | None = None,
+) -> tuple[Tensor, Tensor]:
+    """The tensor over its `norm`, and that norm, with the size 1 on each of its axes."""
+    norms = norm(tensor, ord, axis, keepdims=True)
+    return ops.RealDiv.apply(tensor, norms, name=name), norms

@@ -14,36 +14,61 @@ from headrace.math.arithmetic import (
     multiply as multiply,
     multiply_no_nan as multiply_no_nan,
     negative as negative,
+    nextafter as nextafter,
+    polyval as polyval,
     pow as pow,
     reciprocal as reciprocal,
+    reciprocal_no_nan as reciprocal_no_nan,
+    scalar_mul as scalar_mul,
     sign as sign,
     square as square,
     squared_difference as squared_difference,
     subtract as subtract,
     truediv as truediv,
+    xdivy as xdivy,
 )
 from headrace.math.complex_numbers import angle as angle, conj as conj, imag as imag, real as real
+from headrace.math.counting import (
+    bincount as bincount,
+    confusion_matrix as confusion_matrix,
+    in_top_k as in_top_k,
+    invert_permutation as invert_permutation,
+    is_non_decreasing as is_non_decreasing,
+    is_strictly_increasing as is_strictly_increasing,
+    top_k as top_k,
+    zero_fraction as zero_fraction,
+)
 from headrace.math.cumulative import cumprod as cumprod, cumsum as cumsum
 from headrace.math.functions import (
     acos as acos,
+    acosh as acosh,
     asin as asin,
+    asinh as asinh,
     atan as atan,
     atan2 as atan2,
+    atanh as atanh,
     ceil as ceil,
     cos as cos,
+    cosh as cosh,
     exp as exp,
     expm1 as expm1,
     floor as floor,
     log as log,
     log1p as log1p,
+    log_sigmoid as log_sigmoid,
     rint as rint,
     round as round,
     rsqrt as rsqrt,
     sigmoid as sigmoid,
     sin as sin,
+    sinh as sinh,
+    softplus as softplus,
+    softsign as softsign,
     sqrt as sqrt,
     tan as tan,
     tanh as tanh,
+    xlog1py as xlog1py,
+    xlogy as xlogy,
 )
 from headrace.math.logic import (
     equal as equal,
@@ -60,13 +85,19 @@ from headrace.math.logic import (
     logical_xor as logical_xor,
     not_equal as not_equal,
 )
-from headrace.math.normalizing import l2_normalize as l2_normalize, softmax as softmax
+from headrace.math.normalizing import (
+    l2_normalize as l2_normalize,
+    log_softmax as log_softmax,
+    softmax as softmax,
+)
 from headrace.math.reductions import (
     argmax as argmax,
     argmin as argmin,
     count_nonzero as count_nonzero,
     reduce_all as reduce_all,
     reduce_any as reduce_any,
+    reduce_euclidean_norm as reduce_euclidean_norm,
+    reduce_logsumexp as reduce_logsumexp,
     reduce_max as reduce_max,
     reduce_mean as reduce_mean,
     reduce_min as reduce_min,
@@ -87,6 +118,24 @@ from headrace.math.segments import (
     unsorted_segment_prod as unsorted_segment_prod,
     unsorted_segment_sqrt_n as unsorted_segment_sqrt_n,
     unsorted_segment_sum as unsorted_segment_sum,
+)
+from headrace.math.special_functions import (
+    bessel_i0 as bessel_i0,
+    bessel_i0e as bessel_i0e,
+    bessel_i1 as bessel_i1,
+    bessel_i1e as bessel_i1e,
+    betainc as betainc,
+    digamma as digamma,
+    erf as erf,
+    erfc as erfc,
+    erfcinv as erfcinv,
+    erfinv as erfinv,
+    igamma as igamma,
+    igammac as igammac,
+    lgamma as lgamma,
+    ndtri as ndtri,
+    polygamma as polygamma,
+    zeta as zeta,
 )
 from headrace.values.names import offer as _offer
 

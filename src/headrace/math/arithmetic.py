@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from collections.abc import Iterable
 from typing import Any
 
 from headrace import ops
+from headrace.arrays import zeros_like
+from headrace.graph.conversion import to_matching
 from headrace.graph.specs import as_leaf
 from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.typing import TensorLike
@@ -131,3 +134,45 @@ def clip_by_value(
     clipped = ops.Maximum.apply(ops.Minimum.apply(t, clip_value_max), clip_value_min, name=name)
     t.shape.assert_is_compatible_with(clipped.shape)
     return clipped
+
+
+def xdivy(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
+    """x / y, but 0 where x is 0."""
+    x, y = to_matching([x, y])
+    return ops.SelectV2.apply(ops.Equal.apply(x, 0), 0, x / y, name=name)
+
+
+def reciprocal_no_nan(x: TensorLike, name: str | None = None) -> Tensor:
+    """1 / x, but 0 where x is 0."""
+    return ops.DivNoNan.apply(1, as_leaf(x), name=name)
+
+
+def truncatediv(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
+    """x / y, rounded towards zero."""
+    x, y = to_matching([x, y])
+    return ops.Mul.apply(abs(x) // abs(y), sign(x) * sign(y), name=name)
+
+
+def truncatemod(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
+    """The remainder of `truncatediv`, which has the sign of x."""
+    x, y = to_matching([x, y])
+    return ops.Mul.apply(abs(x) % abs(y), sign(x), name=name)
+
+
+def nextafter(x1: TensorLike, x2: TensorLike, name: str | None = None) -> Tensor:
+    """The float next to x1, on the side of x2."""
+    return ops.NextAfter.apply(x1, x2, name=name)
+
+
+def scalar_mul(scalar: TensorLike, x: TensorLike, name: str | None = None) -> Tensor:
+    """scalar * x, where the first is a scalar."""
+    as_leaf(scalar).shape.assert_has_rank(0)
+    return multiply(scalar, as_leaf(x), name)
+
+
+def polyval(coeffs: list[TensorLike], x: TensorLike, name: str | None = None) -> Tensor:
+    """The polynomial at x. Its coefficients come from the highest power down."""
+    point, *factors = to_matching([x, *coeffs])
+    if not factors:
+        return zeros_like(point, name=name)
+    return functools.reduce(lambda total, factor: factor + total * point, factors)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from headrace import ops
+from headrace.graph.conversion import to_matching
 from headrace.graph.tensor import Tensor
 from headrace.typing import TensorLike
 
@@ -100,3 +101,55 @@ def atan(x: TensorLike, name: str | None = None) -> Tensor:
 def atan2(y: TensorLike, x: TensorLike, name: str | None = None) -> Tensor:
     """The angle of the point (x, y), between -pi and pi."""
     return ops.Atan2.apply(y, x, name=name)
+
+
+def sinh(x: TensorLike, name: str | None = None) -> Tensor:
+    """The hyperbolic sine."""
+    return ops.Sinh.apply(x, name=name)
+
+
+def cosh(x: TensorLike, name: str | None = None) -> Tensor:
+    """The hyperbolic cosine."""
+    return ops.Cosh.apply(x, name=name)
+
+
+def asinh(x: TensorLike, name: str | None = None) -> Tensor:
+    """The inverse hyperbolic sine."""
+    return ops.Asinh.apply(x, name=name)
+
+
+def acosh(x: TensorLike, name: str | None = None) -> Tensor:
+    """The inverse hyperbolic cosine."""
+    return ops.Acosh.apply(x, name=name)
+
+
+def atanh(x: TensorLike, name: str | None = None) -> Tensor:
+    """The inverse hyperbolic tangent."""
+    return ops.Atanh.apply(x, name=name)
+
+
+def softplus(features: TensorLike, name: str | None = None) -> Tensor:
+    """log(1 + exp(x)), without overflow."""
+    return ops.Softplus.apply(features, name=name)
+
+
+def softsign(features: TensorLike, name: str | None = None) -> Tensor:
+    """x / (1 + abs(x))."""
+    return ops.RealDiv.apply(features, ops.Abs.apply(features) + 1, name=name)
+
+
+def log_sigmoid(x: TensorLike, name: str | None = None) -> Tensor:
+    """log(sigmoid(x)), without underflow."""
+    return ops.Neg.apply(softplus(ops.Neg.apply(x)), name=name)
+
+
+def xlogy(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
+    """x * log(y), but 0 where x is 0."""
+    x, y = to_matching([x, y])
+    return ops.MulNoNan.apply(log(y), x, name=name)
+
+
+def xlog1py(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
+    """x * log(1 + y), but 0 where x is 0."""
+    x, y = to_matching([x, y])
+    return ops.MulNoNan.apply(log1p(y), x, name=name)

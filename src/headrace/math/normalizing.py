@@ -29,3 +29,22 @@ def softmax(logits: TensorLike, axis: TensorLike | None = None, name: str | None
     powers = ops.Exp.apply(logits - reduce(ops.Max, logits, axis, keepdims=True))
     scale = ops.Reciprocal.apply(reduce(ops.Sum, powers, axis, keepdims=True))
     return ops.Mul.apply(powers, scale, name=name)
+
+
+def log_softmax(
+    logits: TensorLike, axis: TensorLike | None = None, name: str | None = None
+) -> Tensor:
+    """The logarithm of `softmax`, without underflow."""
+    logits, axis = to_tensor(logits), -1 if axis is None else axis
+    shifted = logits - reduce(ops.Max, logits, axis, keepdims=True)
+    total = reduce(ops.Sum, ops.Exp.apply(shifted), axis, keepdims=True)
+    return ops.Sub.apply(shifted, ops.Log.apply(total), name=name)
+
+
+def clip_by_norm(
+    t: TensorLike, clip_norm: TensorLike, axes: TensorLike | None = None, name: str | None = None
+) -> Tensor:
+    """`t`, scaled down where its Euclidean norm along `axes` is over `clip_norm`."""
+    t = to_tensor(t)
+    norms = ops.Sqrt.apply(reduce(ops.Sum, t * t, axes, keepdims=True))
+    return ops.RealDiv.apply(t * clip_norm, ops.Maximum.apply(norms, clip_norm), name=name)

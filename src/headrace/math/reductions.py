@@ -139,7 +139,11 @@ def reduce_variance(
     name: str | None = None,
 ) -> Tensor:
     """The mean squared distance from the mean."""
-    x = to_tensor(input_tensor)
+    x = as_leaf(input_tensor)
+    if not isinstance(x, Tensor):
+        # A mean along a ragged tensor's outer axis does not broadcast back to it.
+        means, squares = (reduce(ops.Mean, each, axis, keepdims) for each in (x, x * x))
+        return ops.Maximum.apply(squares - means * means, 0, name=name)
     if x.dtype.is_integer:
         raise TypeError(f"a variance needs floats, but the tensor is {x.dtype.name}: use cast")
     distances = x - reduce(ops.Mean, x, axis, keepdims=True)
@@ -154,6 +158,31 @@ def reduce_std(
 ) -> Tensor:
     """The square root of the variance."""
     return ops.Sqrt.apply(reduce_variance(input_tensor, axis, keepdims), name=name)
+
+
+def reduce_euclidean_norm(
+    input_tensor: TensorLike,
+    axis: TensorLike | None = None,
+    keepdims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """The square root of the sum of the squares."""
+    squares = squared_magnitude(to_tensor(input_tensor))
+    return ops.Sqrt.apply(reduce(ops.Sum, squares, axis, keepdims), name=name)
+
+
+def reduce_logsumexp(
+    input_tensor: TensorLike,
+    axis: TensorLike | None = None,
+    keepdims: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """log(sum(exp(x))), without overflow."""
+    x = to_tensor(input_tensor)
+    peak = reduce(ops.Max, x, axis, keepdims=True)
+    peak = ops.SelectV2.apply(ops.IsFinite.apply(peak), peak, 0)
+    logs = ops.Log.apply(reduce(ops.Sum, ops.Exp.apply(x - peak), axis, keepdims))
+    return ops.AddV2.apply(logs, ops.Reshape.apply(peak, ops.Shape.apply(logs)), name=name)
 
 
 def squared_magnitude(x: Tensor) -> Tensor:

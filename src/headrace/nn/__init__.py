@@ -1,10 +1,16 @@
 """The layers that input pipelines use, as in `tf.nn`."""
 
 from headrace.math import (
+    in_top_k as in_top_k,
     l2_normalize as l2_normalize,
+    log_softmax as log_softmax,
     sigmoid as sigmoid,
     softmax as softmax,
+    softplus as softplus,
+    softsign as softsign,
     tanh as tanh,
+    top_k as top_k,
+    zero_fraction as zero_fraction,
 )
 from headrace.nn.activations import relu as relu
 from headrace.nn.convolutions import conv2d as conv2d, depthwise_conv2d as depthwise_conv2d

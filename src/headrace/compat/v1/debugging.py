@@ -6,7 +6,10 @@ from collections.abc import Iterable
 
 from headrace import debugging
 from headrace.debugging.assertions import Message
+from headrace.graph.conversion import convert_to_tensor
 from headrace.graph.node import Operation
+from headrace.graph.tensor import Tensor
+from headrace.math import is_finite, is_inf, is_nan, is_non_decreasing, is_strictly_increasing
 from headrace.typing import TensorLike
 from headrace.values.names import offer_over
 
@@ -16,6 +19,7 @@ __all__ = [
     "assert_greater_equal",
     "assert_less",
     "assert_less_equal",
+    "assert_near",
     "assert_negative",
     "assert_non_negative",
     "assert_non_positive",
@@ -23,6 +27,13 @@ __all__ = [
     "assert_positive",
     "assert_rank",
     "assert_rank_at_least",
+    "assert_rank_in",
+    "assert_scalar",
+    "is_finite",
+    "is_inf",
+    "is_nan",
+    "is_non_decreasing",
+    "is_strictly_increasing",
 ]
 
 
@@ -168,6 +179,38 @@ def assert_rank_at_least(
 ) -> Operation | None:
     """Raise unless `x` has at least rank `rank`: ValueError if the shape is static."""
     return debugging.assert_rank_at_least(x, rank, _shown(data, message), name)
+
+
+def assert_near(
+    x: TensorLike,
+    y: TensorLike,
+    rtol: TensorLike | None = None,
+    atol: TensorLike | None = None,
+    data: Iterable[TensorLike] | None = None,
+    summarize: int | None = None,
+    message: Message = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Raise InvalidArgumentError unless |x - y| < atol + rtol * |y| for every element."""
+    return debugging.assert_near(x, y, rtol, atol, _shown(data, message), summarize, name)
+
+
+def assert_rank_in(
+    x: TensorLike,
+    ranks: Iterable[TensorLike],
+    data: Iterable[TensorLike] | None = None,
+    summarize: int | None = None,
+    message: Message = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Raise unless `x` has one of these ranks: ValueError if the shape is static."""
+    return debugging.assert_rank_in(x, list(ranks), _shown(data, message), name)
+
+
+def assert_scalar(tensor: TensorLike, name: str | None = None, message: Message = None) -> Tensor:
+    """The tensor. Raises ValueError unless it is known to be a scalar."""
+    debugging.assert_scalar(tensor, message)
+    return convert_to_tensor(tensor, name=name)
 
 
 __getattr__ = offer_over("headrace.debugging", __name__)

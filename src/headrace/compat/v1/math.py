@@ -20,6 +20,7 @@ __all__ = [
     "div",
     "reduce_all",
     "reduce_any",
+    "reduce_logsumexp",
     "reduce_max",
     "reduce_mean",
     "reduce_min",
@@ -181,6 +182,27 @@ def softmax(
 ) -> Tensor:
     """`exp(logits)`, scaled to sum to 1 along `axis`, which is the last unless given."""
     return math.softmax(logits, either(axis, dim, "axis", "dim"), name)
+
+
+def reduce_logsumexp(
+    input_tensor: TensorLike,
+    axis: TensorLike | None = None,
+    keepdims: bool | None = None,
+    name: str | None = None,
+    reduction_indices: TensorLike | None = None,
+    keep_dims: bool | None = None,
+) -> Tensor:
+    """log(sum(exp(x))) along some axes, or all of them."""
+    axis = either(axis, reduction_indices, "axis", "reduction_indices")
+    keepdims = either(keepdims, keep_dims, "keepdims", "keep_dims")
+    return math.reduce_logsumexp(input_tensor, axis, bool(keepdims), name)
+
+
+def in_top_k(
+    predictions: TensorLike, targets: TensorLike, k: TensorLike, name: str | None = None
+) -> Tensor:
+    """`math.in_top_k`, with the predictions first."""
+    return math.in_top_k(targets, predictions, k, name)
 
 
 __getattr__ = offer_over("headrace.math", __name__)

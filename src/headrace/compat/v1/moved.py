@@ -1,19 +1,24 @@
 """The top-level names of TensorFlow 1 that live elsewhere today."""
 
 _KEPT_THEIR_NAME = {
-    "debugging": "check_numerics",
+    "debugging": (
+        "assert_integer assert_proper_iterable assert_same_float_dtype assert_type check_numerics"
+    ),
     "errors": "OpError",
     "image": "random_crop",
     "io": (
-        "FixedLenFeature FixedLenSequenceFeature VarLenFeature decode_base64 decode_compressed "
-        "encode_base64 parse_single_sequence_example parse_tensor read_file serialize_tensor "
-        "write_file"
+        "FixedLenFeature FixedLenSequenceFeature SparseFeature VarLenFeature decode_base64 "
+        "decode_compressed encode_base64 matching_files parse_single_sequence_example "
+        "parse_tensor read_file serialize_tensor write_file"
     ),
+    "linalg": "cholesky cross trace",
     "math": (
-        "angle ceil conj cumprod expm1 floordiv floormod imag is_finite is_inf is_nan log log1p "
-        "logical_xor real reciprocal rint rsqrt segment_max segment_mean segment_min segment_prod "
-        "segment_sum squared_difference unsorted_segment_max unsorted_segment_mean "
-        "unsorted_segment_min unsorted_segment_prod unsorted_segment_sqrt_n unsorted_segment_sum"
+        "angle betainc ceil confusion_matrix conj cumprod digamma erf erfc expm1 floordiv "
+        "floormod igamma igammac imag invert_permutation is_finite is_inf is_nan lgamma log log1p "
+        "log_sigmoid logical_xor polygamma real reciprocal rint rsqrt segment_max segment_mean "
+        "segment_min segment_prod segment_sum squared_difference unsorted_segment_max "
+        "unsorted_segment_mean unsorted_segment_min unsorted_segment_prod unsorted_segment_sqrt_n "
+        "unsorted_segment_sum zeta"
     ),
     "random": "truncated_normal",
     "signal": "fft fft2d fft3d ifft ifft2d ifft3d",
@@ -53,5 +58,17 @@ MOVED = {
     "tensor_scatter_add": "tensor_scatter_nd_add",
     "tensor_scatter_update": "tensor_scatter_nd_update",
     "spectral": "signal",
+    "bincount": "math.bincount",
+    "floor_div": "math.floordiv",
+    "matrix_band_part": "linalg.band_part",
+    "matrix_determinant": "linalg.det",
+    "matrix_diag": "linalg.diag",
+    "matrix_diag_part": "linalg.diag_part",
+    "matrix_inverse": "linalg.inv",
+    "matrix_set_diag": "linalg.set_diag",
+    "matrix_solve": "linalg.solve",
+    "matrix_transpose": "linalg.matrix_transpose",
+    "tensor_scatter_sub": "tensor_scatter_nd_sub",
+    "verify_tensor_all_finite": "debugging.assert_all_finite",
     "where_v2": "where",
 }

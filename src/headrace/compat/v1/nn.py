@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from headrace import nn
-from headrace.compat.v1.math import softmax
+from headrace.compat.v1.math import in_top_k, softmax
 from headrace.graph.tensor import Tensor
 from headrace.nn.convolutions import Padding, Steps
 from headrace.typing import TensorLike
 from headrace.values.names import either, offer_over
 
-__all__ = ["conv2d", "depthwise_conv2d", "softmax"]
+__all__ = ["conv2d", "depthwise_conv2d", "in_top_k", "softmax"]
 
 
 def conv2d(

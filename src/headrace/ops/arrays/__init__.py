@@ -9,7 +9,13 @@ from headrace.ops.arrays.padding import MirrorPad, Pad, PadV2
 from headrace.ops.arrays.reordering import ReverseV2, Roll
 from headrace.ops.arrays.repeating import BroadcastTo, Fill, Repeat, Tile
 from headrace.ops.arrays.reshaping import ExpandDims, Reshape, Squeeze, Transpose
-from headrace.ops.arrays.scattering import ScatterNd, TensorScatterAdd, TensorScatterUpdate
+from headrace.ops.arrays.scattering import (
+    ScatterNd,
+    TensorScatterAdd,
+    TensorScatterMax,
+    TensorScatterMin,
+    TensorScatterUpdate,
+)
 from headrace.ops.arrays.searching import LowerBound, Unique, UniqueWithCounts, UpperBound
 from headrace.ops.arrays.selecting import BooleanMask, Select, SelectV2, Where
 from headrace.ops.arrays.slicing import Slice, StridedSlice
@@ -49,6 +55,8 @@ __all__ = [
     "Squeeze",
     "StridedSlice",
     "TensorScatterAdd",
+    "TensorScatterMax",
+    "TensorScatterMin",
     "TensorScatterUpdate",
     "Tile",
     "Transpose",

@@ -34,24 +34,37 @@ class TensorScatterUpdate(Op):
     indices = index_input()
     updates = In(group="T")
     output = Out()
-    adds: ClassVar[bool] = False
+    combine: ClassVar[np.ufunc | None] = None
 
     def infer(self, tensor: Tensor, indices: Tensor, updates: Tensor) -> Spec:
         _check_shapes(tensor.shape, indices.shape, updates.shape)
         return tensor.dtype, tensor.shape
 
     def compute(self, tensor: Value, indices: Value, updates: Value) -> Value:
-        return _scattered(tensor, indices, updates, self.adds)
+        return _scattered(tensor, indices, updates, self.combine)
 
     def batch(self, tensor: Column, indices: Column, updates: Column) -> Column | None:
-        return _scattered_each(tensor, indices, updates, self.adds)
+        return _scattered_each(tensor, indices, updates, self.combine)
 
 
 class TensorScatterAdd(TensorScatterUpdate):
     """The tensor with slices added to it."""
 
     tensor = In(_ADDABLE, group="T")
-    adds = True
+    combine = np.add
+
+
+class TensorScatterMax(TensorScatterUpdate):
+    """The tensor with slices raised to the updates."""
+
+    tensor = In(dtypes.REALS, group="T")
+    combine = np.maximum
+
+
+class TensorScatterMin(TensorScatterMax):
+    """The tensor with slices lowered to the updates."""
+
+    combine = np.minimum
 
 
 class ScatterNd(Op):
@@ -69,12 +82,12 @@ class ScatterNd(Op):
         return updates.dtype, target
 
     def compute(self, indices: Value, updates: Value, shape: Value) -> Value:
-        return _scattered(np.zeros(shape, updates.dtype), indices, updates, adds=True)
+        return _scattered(np.zeros(shape, updates.dtype), indices, updates, np.add)
 
     def batch(self, indices: Column, updates: Column, shape: Column) -> Column | None:
         zero = Shared(np.zeros((), updates.at(0).dtype), shape.count)
         zeros = broadcast_each(zero, each_position(shape))
-        return None if zeros is None else _scattered_each(zeros, indices, updates, adds=True)
+        return None if zeros is None else _scattered_each(zeros, indices, updates, np.add)
 
 
 def _check_shapes(target: TensorShape, indices: TensorShape, updates: TensorShape) -> None:
@@ -85,15 +98,17 @@ def _check_shapes(target: TensorShape, indices: TensorShape, updates: TensorShap
             raise ValueError(f"the updates must have the shape {wanted}, and not {updates}")
 
 
-def _scattered(tensor: Value, indices: np.ndarray, updates: Value, adds: bool) -> Value:
+def _scattered(
+    tensor: Value, indices: np.ndarray, updates: Value, combine: np.ufunc | None
+) -> Value:
     _check_shapes(*[TensorShape(each.shape) for each in (tensor, indices, updates)])
     check_indices(indices, np.array(tensor.shape[: indices.shape[-1]], np.int64))
     places = tuple(np.moveaxis(indices, -1, 0))
 
     def scatter(target: np.ndarray, slices: np.ndarray) -> np.ndarray:
         out = target.copy()
-        if adds:
-            np.add.at(out, places, slices)
+        if combine:
+            combine.at(out, places, slices)
         else:
             out[places] = slices
         return out
@@ -101,7 +116,9 @@ def _scattered(tensor: Value, indices: np.ndarray, updates: Value, adds: bool) -
     return arrays.rearranged(scatter, tensor, updates)
 
 
-def _scattered_each(tensor: Column, indices: Column, updates: Column, adds: bool) -> Column | None:
+def _scattered_each(
+    tensor: Column, indices: Column, updates: Column, combine: np.ufunc | None
+) -> Column | None:
     target, changes = tensor.rows(), common_rows([indices, updates])
     if target is None or changes is None or element_rank(indices) == 1:
         return None
@@ -111,5 +128,5 @@ def _scattered_each(tensor: Column, indices: Column, updates: Column, adds: bool
     counts = np.diff(change_splits)
     starts, lengths = np.repeat(splits[:-1], counts), np.repeat(np.diff(splits), counts)
     return varying(
-        _scattered(flat, flat_coordinates(places, starts, lengths), slices, adds), splits
+        _scattered(flat, flat_coordinates(places, starts, lengths), slices, combine), splits
     )

@@ -6,5 +6,7 @@ from headrace.ops.math.functions import *
 from headrace.ops.math.histogram import *
 from headrace.ops.math.logic import *
 from headrace.ops.math.matmul import *
+from headrace.ops.math.matrices import *
 from headrace.ops.math.reductions import *
 from headrace.ops.math.scans import *
+from headrace.ops.math.special import *
