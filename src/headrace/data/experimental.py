@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from operator import methodcaller
 from typing import Any
 
+from headrace.data.csv.batches import make_csv_dataset
+from headrace.data.csv.rows import CsvDataset
 from headrace.data.dataset import Dataset
 from headrace.data.described import Described
 from headrace.data.engine.stage import (
@@ -14,6 +16,7 @@ from headrace.data.engine.stage import (
     INFINITE as INFINITE_CARDINALITY,
     UNKNOWN as UNKNOWN_CARDINALITY,
 )
+from headrace.data.example_batches import make_batched_features_dataset
 from headrace.data.stages.assert_cardinality import AssertCardinality
 from headrace.data.stages.options import (
     AutotuneOptions,
@@ -34,6 +37,7 @@ __all__ = [
     "AutoShardPolicy",
     "AutotuneOptions",
     "Counter",
+    "CsvDataset",
     "DistributeOptions",
     "OptimizationOptions",
     "RandomDataset",
@@ -48,6 +52,8 @@ __all__ = [
     "get_structure",
     "group_by_window",
     "ignore_errors",
+    "make_batched_features_dataset",
+    "make_csv_dataset",
     "map_and_batch",
     "parallel_interleave",
     "parse_example_dataset",

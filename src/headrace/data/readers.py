@@ -15,7 +15,9 @@ from headrace.typing import TensorLike
 from headrace.values import dtypes
 
 
-class _FileDataset(Dataset):
+class FileDataset(Dataset):
+    """The records of files in one format."""
+
     def __init__(
         self,
         filenames: TensorLike | os.PathLike[str] | Dataset,
@@ -38,7 +40,7 @@ class _FileDataset(Dataset):
         super().__init__(whole.stage)
 
 
-class TFRecordDataset(_FileDataset):
+class TFRecordDataset(FileDataset):
     """The records of TFRecord files, with both checksums checked.
 
     Without a `compression_type`, gzip and zlib are recognised. `num_parallel_reads` takes records
@@ -58,7 +60,7 @@ class TFRecordDataset(_FileDataset):
         )
 
 
-class TextLineDataset(_FileDataset):
+class TextLineDataset(FileDataset):
     """The lines of text files, without their line ends.
 
     Without a `compression_type`, gzip is recognised. With an `encoding`, Python decodes the text,
@@ -79,7 +81,7 @@ class TextLineDataset(_FileDataset):
         super().__init__(filenames, num_parallel_reads, text_format, compression=compression_type)
 
 
-class FixedLengthRecordDataset(_FileDataset):
+class FixedLengthRecordDataset(FileDataset):
     """Records of `record_bytes` each, between a header and a footer in each file."""
 
     def __init__(

@@ -20,4 +20,6 @@ def find_fields(
     selected: ndarray,
     field_starts: ndarray,
     field_lengths: ndarray,
+    most: int = 0,
+    blank_is_field: bool = False,
 ) -> tuple[Fault, int, int]: ...

@@ -72,10 +72,12 @@ def find_fields(
     const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] lengths,
     uint8_t delimiter, bint quotes, bytes missing, const int64_t[::1] selected,
     int64_t[:, ::1] field_starts, int64_t[:, ::1] field_lengths,
+    Py_ssize_t most=0, bint blank_is_field=False,
 ):
     """Note the spans of each row's fields, at [column, row]: all, or only the `selected` ones.
 
     A field equal to `missing` gets the length 0, and one with doubled quotes a negated length.
+    With `most`, a row that has more fields than that is a fault, even if they are not selected.
     Returns a Fault, with the row that has it and how many of its fields come before it.
     """
     cdef Py_ssize_t row = 0, rows = starts.shape[0], columns = field_starts.shape[0]
@@ -99,11 +101,11 @@ def find_fields(
     with nogil:
         for row in range(rows):
             at, end, seen, kept = starts[row], starts[row] + lengths[row], 0, 0
-            while at <= end and (kept < wanted or not wanted):
+            while at <= end and (kept < wanted or not wanted or most):
                 # TensorFlow passes over line breaks where a field is about to start.
                 while at < end and (data[at] == c"\r" or data[at] == c"\n"):
                     at += 1
-                if at == end and (lengths[row] == 0 or data[end - 1] != delimiter):
+                if at == end and (data[end - 1] != delimiter if lengths[row] else not blank_is_field):
                     break
                 if at < end and dialect.quotes and data[at] == c'"':
                     fault = read_quoted(&dialect, &data[0], at + 1, end, &field)
@@ -116,7 +118,7 @@ def find_fields(
                     field_lengths[kept, row] = noted_length(&dialect, &data[0], &field)
                     kept += 1
                 at, seen = field.after, seen + 1
-            if not fault and (kept if wanted else seen) != columns:
+            if not fault and ((kept if wanted else seen) != columns or 0 < most < seen):
                 fault = WRONG_COUNT
             if fault:
                 break

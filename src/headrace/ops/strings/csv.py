@@ -38,6 +38,8 @@ class DecodeCSV(PerItem):
     na_value = Attr(text, "")
     select_cols = Attr(tuple_of(integer), ())
     output = Outs()
+    most_fields: Any = 0
+    blank_is_field = False
 
     def infer(self, records: Tensor, *defaults: Tensor) -> list[Spec]:
         if len(_encoded(self.field_delim)) != 1:
@@ -62,9 +64,12 @@ class DecodeCSV(PerItem):
         starts, lengths = np.empty((2, count, rows.size), np.int64)
         dialect = _encoded(self.field_delim)[0], self.use_quote_delim, _encoded(self.na_value)
         selected = np.array(self.select_cols, np.int64)
-        fault, row, seen = _csv.find_fields(*rows.spans(), *dialect, selected, starts, lengths)
+        outputs = starts, lengths, self.most_fields, self.blank_is_field
+        fault, row, seen = _csv.find_fields(*rows.spans(), *dialect, selected, *outputs)
         if fault == Fault.WRONG_COUNT:
             wanted = f"at least {selected[-1] + 1}" if selected.size else count
+            if selected.size and 0 < self.most_fields < seen:
+                wanted = f"at most {self.most_fields}"
             raise self._error(rows, row, count, f"expected {wanted} fields, but found {seen}")
         if fault:
             raise self._error(rows, row, count, f"field {seen} {_FAULTS[Fault(fault)]}")
@@ -99,6 +104,13 @@ class DecodeCSV(PerItem):
         advice = csv_advice.for_row(line, _encoded(self.field_delim), needed, field)
         message = f"DecodeCSV: {cause}, in the row {line[:200]!r}. {advice}"
         return InvalidArgumentError(message.strip()).at_row(row)
+
+
+class DecodeCSVRows(DecodeCSV):
+    """DecodeCSV for the rows of a CsvDataset, which may have `most_fields` unless that is 0."""
+
+    most_fields = Attr(integer, 0)
+    blank_is_field = True
 
 
 def check_selection(columns: Any, defaults: int) -> None:

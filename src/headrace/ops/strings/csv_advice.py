@@ -5,7 +5,8 @@ from __future__ import annotations
 import codecs
 import re
 
-_DELIMITERS = (b";", b"\t", b",", b"|")
+from headrace.records.csv import DELIMITERS
+
 _DIGITS_AROUND_COMMA = rb"[-+]?[\d.]*\d,\d[\d,.]*"
 _COMMA_ADVICE = (
     "Its numbers have decimal commas or thousands separators: read those columns as strings, and "
@@ -16,7 +17,7 @@ _COMMA_ADVICE = (
 def for_row(line: bytes, delimiter: bytes, columns: int, bad_number: bytes) -> str:
     """Advice on a row that should have `columns` fields, or "" if the cause is not a known one."""
     if line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" + delimiter in line:
-        return "It looks like UTF-16: read the file with TextLineDataset(..., encoding='utf-16')."
+        return "It looks like UTF-16: give the dataset that reads the file encoding='utf-16'."
     if line.startswith(codecs.BOM_UTF8):
         return "It starts with a byte-order mark, which TextLineDataset would drop."
     if not line.strip():
@@ -34,8 +35,8 @@ def for_row(line: bytes, delimiter: bytes, columns: int, bad_number: bytes) -> s
         return "It ends in the CR of a Windows line end: use strings.strip first."
     if line.count(b'"') % 2:
         return (
-            "A quoted field may run on in the next line. If quotes are plain characters here, "
-            "set use_quote_delim=False."
+            "A quote is not closed. If its field runs on in the next line, read the file with "
+            "CsvDataset. If quotes are plain characters here, set use_quote_delim=False."
         )
     return _for_number(line, delimiter, bad_number.strip()) if bad_number else ""
 
@@ -44,7 +45,7 @@ def _other_delimiter(line: bytes, delimiter: bytes, columns: int) -> bytes | Non
     unquoted = re.sub(rb'"[^"]*"', b"", line)
     too_few = unquoted.count(delimiter) < columns - 1
     # Where semicolons part the fields, decimal commas can pass for enough delimiters.
-    suspects = [each for each in _DELIMITERS if each != delimiter and (too_few or each == b";")]
+    suspects = [each for each in DELIMITERS if each != delimiter and (too_few or each == b";")]
     return next((each for each in suspects if unquoted.count(each) >= max(columns - 1, 1)), None)
 
 
@@ -56,5 +57,5 @@ def _for_number(line: bytes, delimiter: bytes, field: bytes) -> str:
     if re.fullmatch(rb"#.*|n/?a|nan|null|none|[-?]", field, re.IGNORECASE):
         return f"If this marks a missing value, set na_value={field.decode('latin-1')!r}."
     if not any(re.fullmatch(rb'[-+\d.,"\s]+', each) for each in line.split(delimiter)):
-        return "It looks like a header: skip(1) on each file's lines passes over it."
+        return "It looks like a header: pass header=True to CsvDataset, or skip(1) a file's lines."
     return ""

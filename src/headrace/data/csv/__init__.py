@@ -1,0 +1,1 @@
+"""Datasets of the rows in CSV files."""
