@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import repeat
 from operator import itemgetter, methodcaller
@@ -92,9 +92,6 @@ def packer(getters: Any) -> Callable[[tuple[Any, ...]], Any]:
     if type(getters) is dict:
         by_key = [(key, packer(child)) for key, child in getters.items()]
         return lambda row: {key: get(row) for key, get in by_key}
-    children = (
-        [getters[key] for key in sorted(getters)] if isinstance(getters, Mapping) else getters
-    )
-    parts = [packer(child) for child in children]
+    parts = [packer(child) for child in nest.children(getters)]
     build = tuple if type(getters) is tuple else partial(nest.rebuilt, getters)
     return lambda row: build([get(row) for get in parts])

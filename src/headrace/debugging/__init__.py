@@ -8,6 +8,7 @@ from headrace.debugging.assertions import (
     assert_greater_equal as assert_greater_equal,
     assert_less as assert_less,
     assert_less_equal as assert_less_equal,
+    assert_near as assert_near,
     assert_negative as assert_negative,
     assert_non_negative as assert_non_negative,
     assert_non_positive as assert_non_positive,
@@ -16,6 +17,15 @@ from headrace.debugging.assertions import (
     assert_rank as assert_rank,
     assert_rank_at_least as assert_rank_at_least,
     check_numerics as check_numerics,
+)
+from headrace.debugging.shapes import (
+    assert_integer as assert_integer,
+    assert_proper_iterable as assert_proper_iterable,
+    assert_rank_in as assert_rank_in,
+    assert_same_float_dtype as assert_same_float_dtype,
+    assert_scalar as assert_scalar,
+    assert_shapes as assert_shapes,
+    assert_type as assert_type,
 )
 from headrace.values.names import offer as _offer
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from headrace import errors, ops
 from headrace.graph.conversion import to_matching, to_tensor
 from headrace.graph.node import Operation
@@ -26,14 +28,6 @@ def Assert(
 ) -> Operation | None:
     """Raise InvalidArgumentError, which shows `data`, if `condition` is false."""
     return ops.Assert.apply(condition, list(data), summarize=summarize, name=name)
-
-
-def after(check: Operation | None, tensor: TensorLike) -> Tensor:
-    """The tensor, made to depend on an assertion, so that a Session runs that too."""
-    if check is None:
-        return to_tensor(tensor)
-    with check.graph.control_dependencies([check]):
-        return ops.Identity.apply(tensor)
 
 
 def _assert_all(
@@ -144,6 +138,23 @@ def assert_greater_equal(
 ) -> Operation | None:
     """Raise InvalidArgumentError unless x >= y for every element."""
     return _compare(ops.GreaterEqual, ">=", x, y, message, summarize, name)
+
+
+def assert_near(
+    x: TensorLike,
+    y: TensorLike,
+    rtol: TensorLike | None = None,
+    atol: TensorLike | None = None,
+    message: Message = None,
+    summarize: int | None = None,
+    name: str | None = None,
+) -> Operation | None:
+    """Raise InvalidArgumentError unless |x - y| < atol + rtol * |y|, by default 10 epsilons."""
+    left, right = to_matching([x, y])
+    usual = 10 * float(np.finfo(left.dtype.numpy).eps)
+    allowed = abs(right) * (usual if rtol is None else rtol) + (usual if atol is None else atol)
+    data = ["x and y are not near each other.", "x:", left, "y:", right]
+    return _assert_all(abs(left - right) < allowed, data, message, summarize, name)
 
 
 def assert_negative(

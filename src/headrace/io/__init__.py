@@ -20,6 +20,7 @@ from headrace.io.decoding import (
     decode_csv as decode_csv,
     decode_raw as decode_raw,
     encode_base64 as encode_base64,
+    matching_files as matching_files,
     read_file as read_file,
     write_file as write_file,
 )
@@ -27,6 +28,7 @@ from headrace.io.features import (
     FixedLenFeature as FixedLenFeature,
     FixedLenSequenceFeature as FixedLenSequenceFeature,
     RaggedFeature as RaggedFeature,
+    SparseFeature as SparseFeature,
     VarLenFeature as VarLenFeature,
 )
 from headrace.io.parsing import (

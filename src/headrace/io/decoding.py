@@ -7,6 +7,7 @@ from typing import Any
 from headrace import ops
 from headrace.graph.tensor import Tensor
 from headrace.ops.strings.csv import check_selection
+from headrace.ops.strings.matching import MatchingFiles
 from headrace.typing import DTypeLike, TensorLike
 
 
@@ -76,6 +77,11 @@ def encode_base64(input: TensorLike, pad: bool = False, name: str | None = None)
 def read_file(filename: TensorLike, name: str | None = None) -> Tensor:
     """All the bytes of a file, as a scalar string."""
     return ops.ReadFile.apply(filename, name=name)
+
+
+def matching_files(pattern: TensorLike, name: str | None = None) -> Tensor:
+    """The names of the files that match a pattern, or any in a vector of patterns, sorted."""
+    return MatchingFiles.apply(pattern, name=name)
 
 
 def write_file(filename: TensorLike, contents: TensorLike, name: str | None = None) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import namedtuple
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 from headrace.records.examples.kinds import KIND_OF
@@ -23,6 +24,19 @@ class VarLenFeature(NamedTuple):
     """A feature of any length, which is parsed as a SparseTensor."""
 
     dtype: DTypeLike
+
+
+class SparseFeature(NamedTuple):
+    """A SparseTensor of `size` whose indices and values are features of their own.
+
+    With a list of index keys and a list of sizes, it has an axis for each.
+    """
+
+    index_key: str | Sequence[str]
+    value_key: str
+    dtype: DTypeLike
+    size: int | Sequence[int]
+    already_sorted: bool = False
 
 
 class FixedLenSequenceFeature(

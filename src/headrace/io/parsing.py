@@ -14,9 +14,10 @@ from headrace.io.features import (
     FixedLenFeature,
     FixedLenSequenceFeature,
     RaggedFeature,
+    SparseFeature,
     VarLenFeature,
 )
-from headrace.io.uneven_features import padded, ragged, sparse
+from headrace.io.uneven_features import index_keys, indexed, padded, ragged, sparse
 from headrace.ops.parsing.features import OUTPUT_COUNTS, ParseFeatures
 from headrace.records.examples import Layout, Request
 from headrace.typing import TensorLike
@@ -26,7 +27,13 @@ from headrace.values.strings import Strings
 
 Features = Mapping[Any, Any]
 
-_IN_EXAMPLES = (VarLenFeature, FixedLenFeature, FixedLenSequenceFeature, RaggedFeature)
+_IN_EXAMPLES = (
+    VarLenFeature,
+    SparseFeature,
+    FixedLenFeature,
+    FixedLenSequenceFeature,
+    RaggedFeature,
+)
 _IN_CONTEXTS = (VarLenFeature, FixedLenFeature, RaggedFeature)
 _IN_LISTS = (VarLenFeature, FixedLenSequenceFeature, RaggedFeature)
 
@@ -123,7 +130,9 @@ def _section(features: Features, allowed: tuple[type, ...]) -> _Section:
 
 def _place(key: Any, feature: Any) -> tuple[int, Any]:
     """Results come in TensorFlow's order: sparse, dense, ragged, and each by name."""
-    return isinstance(feature, RaggedFeature) - isinstance(feature, VarLenFeature), key
+    return isinstance(feature, RaggedFeature | SparseFeature) - isinstance(
+        feature, VarLenFeature
+    ), key
 
 
 def _requests(key: Any, feature: Any, in_lists: bool) -> Iterator[Request]:
@@ -149,6 +158,9 @@ def _requests(key: Any, feature: Any, in_lists: bool) -> Iterator[Request]:
         yield Request(key, dtype, layout, sizes, not feature.allow_missing)
     elif isinstance(feature, VarLenFeature):
         yield Request(key, dtype, any_length)
+    elif isinstance(feature, SparseFeature):
+        yield Request(feature.value_key, dtype, any_length)
+        yield from (Request(name, dtypes.int64, any_length) for name in index_keys(key, feature))
     else:
         yield Request(feature.value_key or key, dtype, any_length)
         for partition in feature.partitions:
@@ -200,4 +212,6 @@ def _tensor(key: Any, feature: Any, found: dict[Any, list[Tensor]]) -> Any:
         return padded(found[key][0], found[key][1], feature.default_value)
     if isinstance(feature, VarLenFeature):
         return sparse(*found[key])
+    if isinstance(feature, SparseFeature):
+        return indexed(key, feature, found)
     return ragged(key, feature, found)

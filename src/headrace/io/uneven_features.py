@@ -5,16 +5,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from headrace import ops
+from headrace.arrays.checks import provided
 from headrace.graph.tensor import Tensor
-from headrace.io.features import RaggedFeature
+from headrace.io.features import RaggedFeature, SparseFeature
 from headrace.ops.parsing.partitions import CommonSteps, PartitionLengths, UniformRowCounts
 from headrace.ops.ragged import RaggedToDense
 from headrace.ragged.tensor import RaggedTensor
-from headrace.sparse.functions import filler_for
+from headrace.sparse.functions import filler_for, merge
 from headrace.sparse.tensor import SparseTensor
 
 
@@ -38,6 +39,24 @@ def sparse(values: Tensor, counts: Tensor, *step_lengths: Tensor) -> SparseTenso
         return batch
     added = _axes_added(counts)
     return SparseTensor(batch.indices[:, added:], values, batch.dense_shape[added:])
+
+
+def index_keys(key: Any, feature: SparseFeature) -> list[str]:
+    """The names of the features that hold the indices, one for each axis."""
+    if not (feature.index_key and feature.value_key and feature.size):
+        raise ValueError(f"feature {key!r} needs an index_key, a value_key and a size")
+    return [feature.index_key] if isinstance(feature.index_key, str) else list(feature.index_key)
+
+
+def indexed(key: Any, feature: SparseFeature, found: Mapping[Any, list[Tensor]]) -> SparseTensor:
+    """The values at their indices, of which each record must have as many."""
+    (values, counts), ids = found[feature.value_key], []
+    for name in index_keys(key, feature):
+        complaint = f"feature {key!r}: {name!r} and {feature.value_key!r} differ in length"
+        numbers = provided(ops.Equal.apply(found[name][1], counts), complaint, found[name][0])
+        ids.append(sparse(numbers, counts))
+    sizes = feature.size if isinstance(feature.size, Sequence) else [feature.size]
+    return merge(ids, sparse(values, counts), sizes, already_sorted=feature.already_sorted)
 
 
 def ragged(key: Any, feature: RaggedFeature, found: Mapping[Any, list[Tensor]]) -> Any:

@@ -12,12 +12,15 @@ from headrace.graph.batching import PerItem
 from headrace.graph.op import Effect, Op, Spec
 from headrace.graph.signature import Attr, In, Out, integer, text, tuple_of
 from headrace.graph.tensor import Tensor
-from headrace.values import dtypes
+from headrace.values import dtypes, literals
 from headrace.values.arrays import Value
-from headrace.values.columns import Column
+from headrace.values.columns import Column, Stacked
 from headrace.values.strings import Strings
 
-__all__ = ["Assert", "CheckNumerics", "PrintValues"]
+__all__ = ["Assert", "CheckNumerics", "PrintValues", "StringFormat"]
+
+_ESCAPES = {code: f"\\{code:03o}" for code in (*range(32), 127)}
+_ESCAPES |= {ord(plain): f"\\{mark}" for plain, mark in zip("\n\r\t\"'\\", "nrt\"'\\", strict=True)}
 
 
 class Assert(Op):
@@ -95,13 +98,45 @@ class PrintValues(Op):
             print(line, end="", file=getattr(sys, self.output_stream), flush=True)
 
 
+class StringFormat(Op):
+    """The template with a tensor in place of each placeholder."""
+
+    inputs = In(many=True)
+    template = Attr(text, "%s")
+    placeholder = Attr(text, "%s")
+    summarize = Attr(integer, 3)
+    output = Out()
+
+    def infer(self, *inputs: Tensor) -> Spec:
+        if self.template.count(self.placeholder) != len(inputs):
+            raise ValueError(f"the template does not have {len(inputs)} placeholders")
+        return dtypes.string, ()
+
+    def compute(self, *inputs: Value) -> Strings:
+        return self._filled([[_shown(value, self.summarize)] for value in inputs], 1).reshape(())
+
+    def batch(self, *inputs: Column) -> Column:
+        return Stacked(self._filled([self._texts(column) for column in inputs], inputs[0].count))
+
+    def _texts(self, column: Column) -> list[str]:
+        whole = column.stacked()
+        if type(whole) is np.ndarray and whole.ndim == 1 and whole.dtype.kind in "iu":
+            return list(map(str, whole.tolist()))
+        return [_shown(value, self.summarize) for value in column.values()]
+
+    def _filled(self, texts: list[list[str]], count: int) -> Strings:
+        first, *others = ([piece] * count for piece in self.template.split(self.placeholder))
+        in_turn = [each for pair in zip(texts, others, strict=True) for each in pair]
+        return literals.to_value(list(map("".join, zip(first, *in_turn, strict=True))))
+
+
 def _shown(value: Value, edge: int, depth: int = 0, quoted: bool = True) -> str:
     """A value as text, with `edge` items from each end of each axis, or all if that is -1."""
     if value.ndim == 0:
         if type(value) is not Strings:
             return _number(value)
         shown = value.item().decode(errors="backslashreplace")
-        return f'"{shown}"' if quoted else shown
+        return f'"{shown.translate(_ESCAPES)}"' if quoted else shown
     count = len(value)
     cut = 0 <= 2 * edge < count
     rows = [*range(edge), None, *range(count - edge, count)] if cut else range(count)

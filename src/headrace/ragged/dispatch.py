@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -17,8 +18,10 @@ from headrace.ops.arrays.common import axis_in
 from headrace.ops.ragged_rows import ReduceRows
 from headrace.ragged.broadcasting import common_lengths, elementwise
 from headrace.ragged.indexing import gathered
+from headrace.ragged.rearranging import squeezed, tiled
 from headrace.ragged.rows import count_rows
-from headrace.ragged.tensor import RaggedTensor
+from headrace.ragged.selecting import gather
+from headrace.ragged.tensor import RaggedTensor, as_ragged_or_dense
 from headrace.values import arrays, dtypes
 from headrace.values.names import unsupported
 
@@ -91,17 +94,42 @@ def _expand_dims(op: Any, arguments: Arguments, keywords: Keywords) -> Any:
 
 
 def _gather(op: Any, arguments: Arguments, keywords: Keywords) -> Any:
-    params, indices, axis = arguments
-    if keywords.get("batch_dims") or axis != 0:
-        raise unsupported("gather", "axis or batch_dims with ragged tensors")
-    if isinstance(indices, RaggedTensor):
-        return indices.with_values(op.apply(params, indices.values, 0))
-    indices = to_tensor(indices)
-    if indices.shape.rank == 0:
-        return gathered(params, indices[None]).values
-    if indices.shape.rank == 1:
-        return gathered(params, indices)
-    return op.apply(params, RaggedTensor.from_tensor(indices), 0)
+    params, indices = map(as_ragged_or_dense, arguments[:2])
+    batch_dims = keywords.get("batch_dims") or 0
+    if batch_dims < 0:
+        batch_dims += len(indices.shape)
+    along_rows = isinstance(arguments[2], int) and arguments[2] == 0
+    axis = 0 if along_rows else _fixed_axis(arguments[2], params)
+    if batch_dims > axis:
+        raise ValueError(f"batch_dims is {batch_dims}, which is more than the axis {axis}")
+    return gather(params, indices, axis, batch_dims)
+
+
+def _reverse(op: Any, arguments: Arguments, keywords: Keywords) -> Any:
+    ragged, named = arguments
+    axes = {_fixed_axis(axis, ragged) for axis in named}
+    return ragged[
+        tuple(slice(None, None, -1 if at in axes else None) for at in range(max(axes) + 1))
+    ]
+
+
+def _squeeze(op: Any, arguments: Arguments, keywords: Keywords) -> Any:
+    (ragged,) = arguments
+    if not keywords.get("axis"):
+        raise ValueError("a ragged tensor can be squeezed only along axes that are named")
+    axes = {_fixed_axis(axis, ragged) for axis in keywords["axis"]}
+    return functools.reduce(squeezed, sorted(axes, reverse=True), ragged)
+
+
+def _tile(op: Any, arguments: Arguments, keywords: Keywords) -> Any:
+    ragged, multiples = arguments
+    return tiled(ragged, ops.Unpack.apply(multiples, len(ragged.shape)))
+
+
+def _one_hot(op: Any, arguments: Arguments, keywords: Keywords) -> Any:
+    if keywords.get("axis") not in (None, -1, arguments[0].shape.rank):
+        raise unsupported("one_hot", "any axis but the last with a ragged tensor")
+    return _each_item(op, arguments, {**keywords, "axis": -1})
 
 
 def _concat(op: Any, arguments: Arguments, keywords: Keywords) -> RaggedTensor:
@@ -188,11 +216,15 @@ _HANDLERS: dict[Any, Callable[[Any, Arguments, Keywords], Any]] = {
     ops.ExpandDims: _expand_dims,
     ops.GatherV2: _gather,
     ops.Identity: _each_item,
+    ops.OneHot: _one_hot,
     ops.Pack: _stack,
     ops.Rank: _rank,
+    ops.ReverseV2: _reverse,
     ops.Shape: _shape,
     ops.Size: _size,
+    ops.Squeeze: _squeeze,
     ops.StringJoin: _broadcast_list,
+    ops.Tile: _tile,
     Elementwise: _broadcast,
     PerItem: _each_item,
 }

@@ -150,6 +150,24 @@ class Rows(CompositeTensor):
         return _nested(cls.from_row_splits, flat_values, nested_row_splits, name, validate)
 
     @classmethod
+    def from_nested_value_rowids(
+        cls,
+        flat_values: TensorLike,
+        nested_value_rowids: Sequence[TensorLike],
+        nested_nrows: Sequence[TensorLike] | None = None,
+        name: str | None = None,
+        validate: bool = True,
+    ) -> Any:
+        """A ragged axis for each vector of ids, from the outermost inwards."""
+        counts = [None] * len(nested_value_rowids) if nested_nrows is None else nested_nrows
+        levels = list(zip(nested_value_rowids, counts, strict=True))
+        return _nested(
+            lambda values, level: cls.from_value_rowids(values, level[0], level[1], name, validate),
+            flat_values,
+            levels,
+        )
+
+    @classmethod
     def from_tensor(
         cls,
         tensor: TensorLike,

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from headrace import ops
+from headrace.graph.conversion import to_tensor
 from headrace.graph.tensor import Tensor
 from headrace.ops import partitions
 from headrace.ops.arrays.common import axis_in
@@ -57,6 +58,11 @@ class RaggedTensor(Rows):
         return tuple(map(partitions.RowLengthsToSplits.apply, levels_of(self)))
 
     @property
+    def uniform_row_length(self) -> Tensor | None:
+        """The length of all rows, where that is known in advance."""
+        return None if self.width is None else to_tensor(self.width, self.lengths.dtype)
+
+    @property
     def type_spec(self) -> Any:
         from headrace.ragged.spec import RaggedTensorSpec
 
@@ -91,6 +97,19 @@ class RaggedTensor(Rows):
     def value_rowids(self, name: str | None = None) -> Tensor:
         """For each of `values`, the index of its row."""
         return partitions.RowLengthsToIds.apply(self.lengths, name=name)
+
+    def nested_value_rowids(self, name: str | None = None) -> tuple[Tensor, ...]:
+        """The `value_rowids` of each level, from the outermost inwards."""
+        return tuple(map(partitions.RowLengthsToIds.apply, levels_of(self)))
+
+    def merge_dims(self, outer_axis: int, inner_axis: int) -> Any:
+        """The tensor with one axis in place of those from `outer_axis` to `inner_axis`."""
+        from headrace.ragged.rearranging import merged
+
+        outer, inner = (axis_in(axis, len(self.shape)) for axis in (outer_axis, inner_axis))
+        if outer > inner:
+            raise ValueError(f"outer_axis {outer_axis} comes after inner_axis {inner_axis}")
+        return merged(self, outer, inner)
 
     def bounding_shape(
         self,

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from headrace import arrays, math, ops
-from headrace.debugging.assertions import after, assert_equal
+from headrace.arrays.checks import provided
 from headrace.graph.conversion import to_tensor
 from headrace.graph.tensor import Tensor
 from headrace.ops.sparse_entries import DistinctIndices
@@ -19,12 +19,16 @@ from headrace.sparse.tensor import SparseTensor, SparseTensorValue
 from headrace.typing import TensorLike
 from headrace.values import dtypes
 
+_UNLIKE = "the tensors must have one shape"
+
 
 def _matched(a: SparseTensor, b: SparseTensor, combine: Callable[..., Tensor]) -> SparseTensor:
     """`combine` at each index that either has, with zeros where the other has none."""
     a, b = SparseTensor.from_value(a), SparseTensor.from_value(b)
-    alike = assert_equal(a.dense_shape, b.dense_shape, "the tensors must have one shape")
-    indices, places = DistinctIndices.apply(after(alike, arrays.concat([a.indices, b.indices], 0)))
+    alike = math.equal(a.dense_shape, b.dense_shape)
+    indices, places = DistinctIndices.apply(
+        provided(alike, _UNLIKE, arrays.concat([a.indices, b.indices], 0))
+    )
     count, first = arrays.shape(indices)[0], arrays.size(a.values)
     left = math.unsorted_segment_sum(a.values, places[:first], count)
     right = math.unsorted_segment_sum(b.values, places[first:], count)
@@ -39,8 +43,10 @@ def add(a: TensorLike, b: TensorLike, threshold: TensorLike = 0) -> Any:
     if len(sparse) == 1:
         entries, dense = SparseTensor.from_value(sparse[0]), b if sparse[0] is a else a
         shape = arrays.shape(dense, dtypes.int64)
-        alike = assert_equal(entries.dense_shape, shape, "the tensors must have one shape")
-        return arrays.tensor_scatter_nd_add(after(alike, dense), entries.indices, entries.values)
+        alike = math.equal(entries.dense_shape, shape)
+        return arrays.tensor_scatter_nd_add(
+            provided(alike, _UNLIKE, dense), entries.indices, entries.values
+        )
     pair = [SparseTensor.from_value(each) for each in sparse]
     sums = _matched(pair[0], pair[1], math.add)
     if isinstance(threshold, int | float) and threshold <= 0:
@@ -124,7 +130,7 @@ def sparse_dense_matmul(
     right = arrays.transpose(b, conjugate=True) if adjoint_b else to_tensor(b)
     outer, inner = (1, 0) if adjoint_a else (0, 1)
     depth = arrays.shape(right, dtypes.int64)[0]
-    right = after(assert_equal(sparse.dense_shape[inner], depth, "the matrices do not fit"), right)
+    right = provided(math.equal(sparse.dense_shape[inner], depth), "the matrices do not fit", right)
     factors = math.conj(sparse.values) if adjoint_a else sparse.values
     terms = factors[:, None] * arrays.gather(right, sparse.indices[:, inner])
     rows = sparse.indices[:, outer]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from headrace import arrays, math, ops
-from headrace.debugging.assertions import after, assert_equal, assert_less_equal
+from headrace.arrays.checks import provided
 from headrace.graph.conversion import convert_to_tensor, to_tensor
 from headrace.graph.tensor import Tensor
 from headrace.ops.arrays.common import axis_in, replaced
@@ -36,7 +36,7 @@ def split(
     sparse = SparseTensor.from_value(sp_input)
     along = np.arange(rank_of(sparse)) == axis_in(axis, rank_of(sparse))
     size = sparse.dense_shape[axis]
-    size = after(assert_less_equal(num_split, size, "there are too many pieces"), size)
+    size = provided(num_split <= size, "there are too many pieces", size)
     ends = [
         at * (size // num_split) + math.minimum(size % num_split, at) for at in range(num_split + 1)
     ]
@@ -66,7 +66,7 @@ def concat(
     for part in parts[1:]:
         if not expand_nonconcat_dims:
             ours, theirs = (arrays.where(along, 0, each) for each in (shape, part.dense_shape))
-            shape = after(assert_equal(ours, theirs, "only one axis may differ in size"), shape)
+            shape = provided(math.equal(ours, theirs), "only one axis may differ in size", shape)
         indices.append(part.indices + arrays.where(along, shape, 0))
         shape = arrays.where(along, shape + part.dense_shape, math.maximum(shape, part.dense_shape))
     values = arrays.concat([part.values for part in parts], 0)
@@ -111,7 +111,7 @@ def reset_shape(sp_input: SparseTensor, new_shape: TensorLike | None = None) -> 
     old, new = sparse.dense_shape, arrays.cast(new_shape, dtypes.int64)
     if old.known is not None and new.known is not None and (old.known > new.known).any():
         raise ValueError(f"new_shape {new.known.tolist()} is smaller than {old.known.tolist()}")
-    new = after(assert_less_equal(old, new, "new_shape cannot be smaller than the shape"), new)
+    new = provided(old <= new, "new_shape cannot be smaller than the shape", new)
     return SparseTensor(sparse.indices, sparse.values, new)
 
 

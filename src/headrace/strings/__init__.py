@@ -1,5 +1,10 @@
 """Functions on string tensors, as in `tf.strings`. All of them also take ragged tensors."""
 
+from headrace.strings.composing import (
+    format as format,
+    ngrams as ngrams,
+    unsorted_segment_join as unsorted_segment_join,
+)
 from headrace.strings.editing import (
     length as length,
     lower as lower,
@@ -22,8 +27,11 @@ from headrace.strings.splitting import (
 )
 from headrace.strings.unicode import (
     unicode_decode as unicode_decode,
+    unicode_decode_with_offsets as unicode_decode_with_offsets,
     unicode_encode as unicode_encode,
     unicode_split as unicode_split,
+    unicode_split_with_offsets as unicode_split_with_offsets,
+    unicode_transcode as unicode_transcode,
 )
 from headrace.values.names import offer as _offer
 

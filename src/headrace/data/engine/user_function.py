@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from headrace import errors
@@ -28,15 +28,13 @@ from headrace.values.user_code import from_user_code
 
 
 def element_of(data: Any, leaf: Callable[[Any], Any] = as_leaf) -> Any:
-    """Data as a Dataset's element: dicts and tuples nest, and a list is one tensor."""
+    """Data as a Dataset's element: dicts, tuples and dataclasses nest, and a list is one tensor."""
     if isinstance(data, SparseTensorValue):
         return leaf(SparseTensor.from_value(data))
     if isinstance(data, RaggedTensorValue):
         return leaf(as_ragged_or_dense(data))
-    if isinstance(data, Mapping):
-        return nest.rebuilt(data, [element_of(data[key], leaf) for key in sorted(data)])
-    if isinstance(data, tuple):
-        return nest.rebuilt(data, [element_of(item, leaf) for item in data])
+    if nest.is_nested(data) and not isinstance(data, list):
+        return nest.rebuilt(data, [element_of(child, leaf) for child in nest.children(data)])
     if isinstance(data, list) and data and isinstance(getattr(data[0], "stage", None), Stage):
         return leaf(data[0].type_spec.packed(data))
     return leaf(data)

@@ -7,9 +7,11 @@ from headrace.ops.strings.editing import StringLower, StringStrip, StringUpper, 
 from headrace.ops.strings.files import ReadFile, WriteFile
 from headrace.ops.strings.joining import ReduceJoin, StringJoin
 from headrace.ops.strings.length import StringLength
+from headrace.ops.strings.matching import MatchingFiles
 from headrace.ops.strings.numbers import AsString, StringToHashBucketFast, StringToNumber
 from headrace.ops.strings.patterns import RegexFullMatch, RegexReplace
 from headrace.ops.strings.raw import DecodePaddedRaw, DecodeRaw
+from headrace.ops.strings.unicode import UnicodeTranscode
 
 __all__ = [
     "AsString",
@@ -19,6 +21,7 @@ __all__ = [
     "DecodePaddedRaw",
     "DecodeRaw",
     "EncodeBase64",
+    "MatchingFiles",
     "ReadFile",
     "ReduceJoin",
     "RegexFullMatch",
@@ -31,5 +34,6 @@ __all__ = [
     "StringToNumber",
     "StringUpper",
     "Substr",
+    "UnicodeTranscode",
     "WriteFile",
 ]
