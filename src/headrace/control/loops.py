@@ -12,6 +12,7 @@ from headrace.graph.graph import executing_eagerly
 from headrace.graph.specs import Layout, TensorSpec, TypeSpec, as_leaf, flattened
 from headrace.graph.tensor import Tensor
 from headrace.graph.tracing import as_condition, trace
+from headrace.ops.lists.base import declare_alike
 from headrace.rewriting import converted
 from headrace.typing import TensorLike
 from headrace.values import dtypes, nest
@@ -57,6 +58,7 @@ def while_loop(
         return condition & (counts[0] > 0) if counts else condition
 
     def one_round(argument: tuple[list[Any], list[Tensor]]) -> Any:
+        declare_alike(layout.flatten(argument[0]), first)
         results = _as_variables(converted(body)(*argument[0]), loop_vars)
         pairs = zip(nest.flatten(layout.structure), _leaves_of(layout, results), strict=True)
         variables = layout.with_leaves(_typed(*pair) for pair in pairs if pair[0])

@@ -22,6 +22,10 @@ class HoldsFunctions(Op, abstract=True):
         """Give up outputs that are not `used`. Gives the inputs left, and the outputs' indices."""
         raise NotImplementedError
 
+    def sources_of(self, output: Tensor) -> list[Tensor]:
+        """The tensors that an output is a later version of, or one of which it is."""
+        raise NotImplementedError
+
 
 class Function:
     """The plan takes the parameters and then the `captures`."""
@@ -54,6 +58,10 @@ class Function:
         constants = [tensor for tensor in wanted.values() if tensor.known is not None]
         self.plan = Plan([*parameters, *self.captures], kept[::-1], outputs, constants)
         self._traced = parameters, nodes, outputs
+
+    def output(self, index: int) -> Tensor:
+        """One of the tensors that the function gave when it was traced."""
+        return self._traced[2][index]
 
     def only(self, outputs: Sequence[int], parameters: Iterable[int] | None = None) -> Function:
         """The function that gives just these outputs, in a flat list, from these parameters."""

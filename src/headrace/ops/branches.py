@@ -55,6 +55,9 @@ class _Branching(HoldsFunctions, abstract=True):
         self._adopt([function.only(used) for function in self._functions])
         return [node.inputs[0], *_captures_of(self._functions)], used
 
+    def sources_of(self, output: Tensor) -> list[Tensor]:
+        return [function.output(output.value_index) for function in self._functions]
+
     def inner_plans(self) -> list[Plan]:
         return [function.plan for function in self._functions]
 

@@ -57,6 +57,9 @@ class While(HoldsFunctions):
         self.body = body.only(outputs, used)
         return [node.inputs[0], *[node.inputs[1 + at] for at in used], *self.body.captures], used
 
+    def sources_of(self, output: Tensor) -> list[Tensor]:
+        return [output.op.inputs[1 + output.value_index]]
+
     def _in_round(self, run: Runtime, number: int, members: np.ndarray | slice) -> Runtime:
         """The run for one round, in which random ops draw other numbers than in the last."""
         if run.keys is None or not self.effects & Effect.RANDOM:

@@ -12,6 +12,7 @@ from headrace.graph.graph import building
 from headrace.graph.specs import Layout, flattened, spec_of
 from headrace.graph.tensor import Tensor
 from headrace.graph.tracing import current_attempt
+from headrace.ops.lists.base import declare_alike
 from headrace.rewriting import leaves
 from headrace.rewriting.blocks import Block, Write, tensors_in
 from headrace.rewriting.branching import Exits
@@ -73,9 +74,10 @@ class Looping:
         for _ in range(_MOST_TRACES):
             self._block = block = Block([*self._assigned, *self._exits], self._caller)
             self._parameters = {}
-            for key, (place, _, layout) in self._carried.items():
+            for key, (place, first, layout) in self._carried.items():
                 block.writes.setdefault(key, Write(place, place.get(), True))
                 self._parameters[key] = block.parameters(layout.components)
+                declare_alike(self._parameters[key], layout.flatten(first))
                 place.set(layout.pack(self._parameters[key]))
             self._exits.jump.set(NO_JUMP)
             goes_on = to_tensor((yield from one_round()))

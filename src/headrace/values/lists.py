@@ -53,6 +53,11 @@ class TensorList(Handle):
         self._rows = rows
         self._most = most
 
+    @property
+    def kind(self) -> tuple[ElementType, int]:
+        """The element type, and the most elements that may be pushed."""
+        return self.element_type, self._most
+
     def get(self, index: int) -> Value | None:
         """One element, or None if it is unset."""
         self._check_index(index)

@@ -16,6 +16,8 @@ from headrace.values.columns import (
     concatenate,
     from_values,
 )
+from headrace.values.list_columns import Lists
+from headrace.values.lists import TensorList
 
 _LARGE_ELEMENT = 16 << 10
 
@@ -28,8 +30,9 @@ def part_of(column: Column, members: np.ndarray) -> Column:
 
 def _is_large(column: Column) -> bool:
     """Whether it holds numbers, and so many for each element that a view is cheaper than a copy."""
-    value = column.at(0)
-    return type(value) is np.ndarray and column.nbytes >= _LARGE_ELEMENT * column.count
+    if type(column) is Lists or type(column.at(0)) is not np.ndarray:
+        return False
+    return column.nbytes >= _LARGE_ELEMENT * column.count
 
 
 def merged(parts: Sequence[Column], groups: Sequence[np.ndarray]) -> Column:
@@ -50,7 +53,12 @@ def merged(parts: Sequence[Column], groups: Sequence[np.ndarray]) -> Column:
         return Stacked(whole)
     order = np.empty(count, np.int64)
     order[np.concatenate(groups)] = np.arange(count)
-    return concatenate(parts).take(order)
+    lists = Lists.joined(parts) if any(map(_holds_lists, parts)) else None
+    return (lists or concatenate(parts)).take(order)
+
+
+def _holds_lists(column: Column) -> bool:
+    return type(column) is Lists or type(_numbers_in(column)[0]) is TensorList
 
 
 def _uncopied(parts: Sequence[Column], groups: Sequence[np.ndarray], count: int) -> Column:

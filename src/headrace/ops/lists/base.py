@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
 from headrace.graph import static
+from headrace.graph.function import HoldsFunctions
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import In
 from headrace.graph.tensor import Tensor
 from headrace.ops.handles import origin
 from headrace.values import dtypes
 from headrace.values.arrays import Value
+from headrace.values.columns import Column
+from headrace.values.list_columns import Lists
 from headrace.values.lists import ElementType
 from headrace.values.shapes import SCALAR, UNKNOWN, TensorShape
 
@@ -47,7 +53,20 @@ def static_shape_from(element_shape: Tensor) -> TensorShape:
 
 def declared_by(handle: Tensor) -> ElementType | None:
     """The element type of a list, where it is known before the run."""
-    return getattr(origin(handle), "element_type", None)
+    source = origin(handle)
+    if isinstance(source, HoldsFunctions):
+        while handle.op.definition is not source:
+            handle = handle.op.inputs[0]
+        first, *others = [declared_by(each) for each in source.sources_of(handle)]
+        return first if all(other == first for other in others) else None
+    return getattr(source, "element_type", None)
+
+
+def declare_alike(parameters: Sequence[Tensor], firsts: Sequence[Tensor]) -> None:
+    """Let a loop's parameters that are lists have the element types of their first values."""
+    for parameter, first in zip(parameters, firsts, strict=True):
+        if parameter.dtype is dtypes.variant:
+            origin(parameter).element_type = declared_by(first)
 
 
 class TakesList(Op, abstract=True):
@@ -55,6 +74,14 @@ class TakesList(Op, abstract=True):
 
     input_handle = In(dtypes.variant)
     element_type: ElementType | None = None
+
+    def batch(self, handle: Column, *others: Column) -> Any:
+        lists = Lists.of(handle)
+        return None if lists is None else self.batch_lists(lists, *others)
+
+    def batch_lists(self, *columns: Any) -> Any:
+        """As `batch`, with the first input as Lists."""
+        raise NotImplementedError
 
 
 def check_splittable(tensor: Value) -> None:

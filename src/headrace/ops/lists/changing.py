@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
 from headrace.ops.handles import scalar
+from headrace.ops.lists import on_chunks
 from headrace.ops.lists.base import LIST, TakesList, check_splittable, declared_by
+from headrace.ops.lists.on_chunks import (
+    EACH,
+    admits,
+    scalars,
+)
 from headrace.values import arrays, dtypes
 from headrace.values.arrays import Value
+from headrace.values.columns import Column
 from headrace.values.dtypes import DType
+from headrace.values.list_columns import Lists
 from headrace.values.lists import ElementType, TensorList
 from headrace.values.shapes import UNKNOWN, TensorShape
 from headrace.values.slots import Slots
@@ -27,6 +37,11 @@ class TensorListPushBack(TakesList):
 
     def compute(self, items: TensorList, tensor: Value) -> TensorList:
         return items.pushed(tensor)
+
+    def batch_lists(self, lists: Lists, tensor: Column) -> Lists | None:
+        if not admits(lists.element_type, tensor) or 0 <= lists.most <= lists.lengths.max():
+            return None
+        return lists.written(EACH, lists.lengths, tensor, lists.lengths + 1)
 
 
 class TensorListSetItem(TakesList):
@@ -46,6 +61,14 @@ class TensorListSetItem(TakesList):
     def compute(self, items: TensorList, index: Value, item: Value) -> TensorList:
         return items.with_item(scalar(index, "index"), item, self.resize_if_index_out_of_bounds)
 
+    def batch_lists(self, lists: Lists, index: Column, item: Column) -> Lists | None:
+        slots = scalars(index)
+        if slots is None or slots.min() < 0 or not admits(lists.element_type, item):
+            return None
+        if not self.resize_if_index_out_of_bounds and (slots >= lists.lengths).any():
+            return None
+        return lists.written(EACH, slots, item, np.maximum(lists.lengths, slots + 1))
+
 
 class TensorListScatterIntoExistingList(TakesList):
     """The list with a tensor's rows at the given indices. It grows to hold them."""
@@ -63,6 +86,9 @@ class TensorListScatterIntoExistingList(TakesList):
     def compute(self, items: TensorList, tensor: Value, indices: Value) -> TensorList:
         return scattered(items, tensor, indices, grow=True)
 
+    def batch_lists(self, lists: Lists, tensor: Column, indices: Column) -> Lists | None:
+        return on_chunks.scattered(lists, tensor, indices, grow=True)
+
 
 class TensorListResize(TakesList):
     """The list cut short, or with unset elements added."""
@@ -77,6 +103,10 @@ class TensorListResize(TakesList):
 
     def compute(self, items: TensorList, size: Value) -> TensorList:
         return items.resized(scalar(size, "size"))
+
+    def batch_lists(self, lists: Lists, size: Column) -> Lists | None:
+        lengths = scalars(size)
+        return None if lengths is None or lengths.min() < 0 else lists.resized(lengths)
 
 
 class TensorListConcatLists(Op):
@@ -98,6 +128,16 @@ class TensorListConcatLists(Op):
             raise ValueError(f"{first} and {second} differ in their elements' type")
         items = first.items() + second.items()
         return TensorList(first.element_type, len(items), Slots.of(items))
+
+    def batch(self, *columns: Column) -> Lists | None:
+        first, second = map(Lists.of, columns)
+        if not first or not second or first.element_type != second.element_type:
+            return None
+        if first.element_type.dtype is not self.element_dtype or first.most != -1:
+            return None
+        owners, slots, items = second.items_set()
+        lengths = first.lengths + second.lengths
+        return first.written(owners, first.lengths[owners] + slots, items, lengths)
 
 
 def scattered(items: TensorList, tensor: Value, indices: Value, grow: bool) -> TensorList:

@@ -16,9 +16,20 @@ from headrace.ops.lists.base import (
     shape_from,
     static_shape_from,
 )
+from headrace.ops.lists.on_chunks import (
+    EACH,
+    items_at,
+    one_shape,
+    placed,
+    scalars,
+    stacked_at,
+)
 from headrace.values import arrays, dtypes
 from headrace.values.arrays import Value
+from headrace.values.columns import Column, Shared, Stacked, splits_of, varying
+from headrace.values.list_columns import Lists
 from headrace.values.lists import ElementType, TensorList
+from headrace.values.merging import regular
 from headrace.values.shapes import SCALAR, UNKNOWN, VECTOR, TensorShape, as_shape
 
 
@@ -30,6 +41,13 @@ class _ReadsElements(TakesList, abstract=True):
         self.element_type = declared_by(handle) or ElementType(self.element_dtype, UNKNOWN)
         self.element_type.check(self.element_dtype, asked)
         return self.element_type.shape.merge_with(asked)
+
+    def shape_on_chunk(self, lists: Lists, asked: TensorShape | None) -> TensorShape | None:
+        """All that the lists and this op know of the elements' shape, if the two agree."""
+        dtype, shape = lists.element_type
+        if asked is None or dtype is not self.element_dtype or not shape.is_compatible_with(asked):
+            return None
+        return shape.merge_with(asked)
 
 
 class TensorListStack(_ReadsElements):
@@ -54,6 +72,14 @@ class TensorListStack(_ReadsElements):
         items.merged_shape(asked, [items.get(0)])
         return rows
 
+    def batch_lists(self, lists: Lists, element_shape: Column) -> Column | None:
+        shape = self.shape_on_chunk(lists, one_shape(element_shape))
+        if shape is None or (
+            self.num_elements != -1 and (lists.lengths != self.num_elements).any()
+        ):
+            return None
+        return stacked_at(lists, *lists.all_places(), splits_of(lists.lengths), shape)
+
 
 class TensorListGather(_ReadsElements):
     """The elements at some indices, along a new first axis."""
@@ -70,6 +96,10 @@ class TensorListGather(_ReadsElements):
         items.element_type.check_dtype(self.element_dtype)
         chosen = [items.get(index) for index in indices.ravel().tolist()]
         return items.stacked(chosen, shape_from(element_shape))
+
+    def batch_lists(self, lists: Lists, indices: Column, element_shape: Column) -> Column | None:
+        shape, places = self.shape_on_chunk(lists, one_shape(element_shape)), placed(indices)
+        return None if shape is None or places is None else stacked_at(lists, *places, shape)
 
 
 class TensorListGetItem(_ReadsElements):
@@ -91,6 +121,10 @@ class TensorListGetItem(_ReadsElements):
         others = [] if shape.is_fully_defined() else items.items()
         return arrays.zeros(items.merged_shape(shape, others), self.element_dtype)
 
+    def batch_lists(self, lists: Lists, index: Column, element_shape: Column) -> Column | None:
+        shape, slots = self.shape_on_chunk(lists, one_shape(element_shape)), scalars(index)
+        return None if shape is None or slots is None else items_at(lists, EACH, slots, shape)
+
 
 class TensorListPopBack(_ReadsElements):
     """The list without its last element, and that element."""
@@ -111,6 +145,11 @@ class TensorListPopBack(_ReadsElements):
             shape = items.merged_shape(shape_from(element_shape), [])
             last = arrays.zeros(shape, self.element_dtype)
         return [items.resized(items.length - 1), last]
+
+    def batch_lists(self, lists: Lists, element_shape: Column) -> list[Column] | None:
+        shape = self.shape_on_chunk(lists, one_shape(element_shape))
+        last = None if shape is None else items_at(lists, EACH, lists.lengths - 1, shape)
+        return None if last is None else [lists.resized(lists.lengths - 1), last]
 
 
 class _Concatenates(_ReadsElements, abstract=True):
@@ -145,6 +184,21 @@ class _Concatenates(_ReadsElements, abstract=True):
         lengths = np.array([len(part) for part in parts], np.int64)  # type: ignore[arg-type]
         return [arrays.concatenate(parts or [nothing]), lengths]
 
+    def joined_on_chunk(self, lists: Lists, asked: TensorShape | None) -> list[Column] | None:
+        """The outputs' columns."""
+        shape, splits = self.shape_on_chunk(lists, asked), splits_of(lists.lengths)
+        if shape is None or shape.rank == 0:
+            return None
+        if not lists.lengths.all() and not shape[1:].is_fully_defined():
+            return None
+        if not splits[-1]:
+            return [Shared(value, lists.count) for value in self.joined(lists.at(0), shape, [])]
+        items = items_at(lists, *lists.all_places(), shape)
+        rows = None if items is None else regular(items).rows()
+        if rows is None or not shape[1:].is_compatible_with(rows[0].shape[1:]):
+            return None
+        return [varying(rows[0], rows[1][splits]), varying(np.diff(rows[1]), splits)]
+
 
 class TensorListConcat(_Concatenates):
     """All elements joined along their first axis, and the first size of each."""
@@ -156,6 +210,9 @@ class TensorListConcat(_Concatenates):
 
     def compute(self, items: TensorList) -> list[Value]:
         return self.joined(items, self.element_shape, [])
+
+    def batch_lists(self, lists: Lists) -> list[Column] | None:
+        return self.joined_on_chunk(lists, self.element_shape)
 
 
 class TensorListConcatV2(_Concatenates):
@@ -170,6 +227,9 @@ class TensorListConcatV2(_Concatenates):
     def compute(self, items: TensorList, element_shape: Value, leading_dims: Value) -> list[Value]:
         return self.joined(items, shape_from(element_shape), leading_dims.ravel().tolist())
 
+    def batch_lists(self, lists: Lists, element_shape: Column, _: Column) -> list[Column] | None:
+        return self.joined_on_chunk(lists, one_shape(element_shape))
+
 
 class TensorListLength(TakesList):
     """The number of elements."""
@@ -181,6 +241,9 @@ class TensorListLength(TakesList):
 
     def compute(self, items: TensorList) -> Value:
         return np.array(items.length, np.int32)
+
+    def batch_lists(self, lists: Lists) -> Column:
+        return Stacked(lists.lengths.astype(np.int32))
 
 
 class TensorListElementShape(TakesList):
@@ -194,5 +257,8 @@ class TensorListElementShape(TakesList):
         rank = declared and declared.shape.rank
         return self.shape_type, UNKNOWN if rank is None else [rank]
 
-    def compute(self, items: TensorList) -> Value:
+    def compute(self, items: TensorList | Lists) -> Value:
         return shape_as_array(items.element_type.shape).astype(self.shape_type.numpy)
+
+    def batch_lists(self, lists: Lists) -> Column:
+        return Shared(self.compute(lists), lists.count)
