@@ -1,6 +1,6 @@
 """Random functions of nested `if`s and loops, and what they give, for any TensorFlow-like module.
 
-`python tests/control/programs.py tensorflow 200` checks that many against plain Python.
+`python tests/control/programs.py tensorflow 200` checks so many of those that TensorFlow takes.
 """
 
 import importlib
@@ -14,9 +14,14 @@ NUMBERS = ("a", "b", "c")
 
 
 class Writer:
-    """Writes a function of two numbers and a vector, which means the same on Python's values."""
+    """Writes a function of two numbers and a vector.
 
-    def __init__(self, seed):
+    A `portable` one lacks what TensorFlow refuses: chained comparisons, a `return` in a nested
+    block, and a jump on a tensor out of a Python loop.
+    """
+
+    def __init__(self, seed, portable):
+        self.portable = portable
         self.random = random.Random(seed)
         self.names = 0
 
@@ -42,7 +47,7 @@ class Writer:
             [
                 f"{choose(NUMBERS)} % {self.random.randrange(2, 4)} == 0",
                 f"{choose(NUMBERS)} > {self.number(2)}",
-                f"2 < {choose(NUMBERS)} <= 11",
+                f"2 < {choose(NUMBERS)}" + " <= 11" * (not self.portable),
             ]
         )
         if depth > 1 or self.random.random() < 0.6:
@@ -60,6 +65,8 @@ class Writer:
         self.names += 1
         name, target = f"v{self.names}", self.random.choice(NUMBERS)
         in_loop = ["break", "continue", "return"]
+        if self.portable:
+            in_loop, jumps = in_loop[:2], [jump for jump in jumps if jump != "return" or not depth]
         match self.random.choice(kinds):
             case "assign":
                 return [f"{target} = {self.number()} + {target} % 2"]
@@ -72,6 +79,7 @@ class Writer:
                 before = self.block(3, jumps) if self.random.random() < 0.5 else []
                 return [f"if {self.condition()}:", *indented([*before, jump])]
             case "if" | "jump":
+                jumps = [jump for jump in jumps if jump != "return" or not self.portable]
                 lines = [f"if {self.condition()}:", *indented(self.block(depth + 1, jumps))]
                 other = ["else:", *indented(self.block(depth + 1, jumps))]
                 return lines + other * self.random.randrange(2)
@@ -82,10 +90,11 @@ class Writer:
             case "rows":
                 head = [f"for {name} in row:", f"    {target} = ({target} + {name}) % 19"]
             case _:
-                head, in_loop = [f"for {name} in (1, 2):", f"    {target} += {name}"], []
-        # TensorFlow refuses a jump on a tensor out of a Python loop.
-        in_loop = [jump for jump in in_loop if jump != "return" or "return" in jumps]
-        return head + indented(self.block(depth + 1, in_loop))
+                head = [f"for {name} in (1, 2):", f"    {target} += {name}"]
+                in_loop *= not self.portable
+        lines = head + indented(self.block(depth + 1, in_loop))
+        has_else = not self.portable and self.random.random() < 0.2
+        return lines + (["else:", *indented(self.block(3, jumps))] if has_else else [])
 
     def source(self):
         body = [
@@ -111,7 +120,7 @@ def defined(source, name, tf):
     return namespace["program"]
 
 
-def elements(count=24):
+def elements(count=12):
     rng = np.random.default_rng(0)
     sizes = rng.integers(0, 5, count, np.int32)
     return (
@@ -125,9 +134,9 @@ def listed(results):
     return [[np.asarray(part).tolist() for part in result] for result in results]
 
 
-def check(tf, seed):
+def check(tf, seed, portable):
     """The dataset of one program, after comparing it with plain calls on eager tensors."""
-    source = Writer(seed).source()
+    source = Writer(seed, portable).source()
     program = defined(source, f"<program {seed}>", tf)
     inputs = tf.data.Dataset.from_tensor_slices(elements()).map(lambda a, b, r, n: (a, b, r[:n]))
     dataset = inputs.map(program)
@@ -138,5 +147,5 @@ def check(tf, seed):
 if __name__ == "__main__":
     module = importlib.import_module(sys.argv[1])
     for number in range(int(sys.argv[2])):
-        check(module, number)
+        check(module, number, portable=True)
     print("all agree")

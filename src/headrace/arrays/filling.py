@@ -31,7 +31,9 @@ def ones(shape: TensorLike, dtype: DTypeLike = dtypes.float32, name: str | None 
 def zeros_like(
     input: TensorLike, dtype: DTypeLike | None = None, name: str | None = None
 ) -> Tensor:
-    """Zeros, or empty strings, in the shape of `input`."""
+    """Zeros, or empty strings, in the shape of `input`. For a list, a list of such."""
+    if isinstance(input, Tensor) and input.dtype is dtypes.variant and dtype in (None, input.dtype):
+        return ops.TensorListZerosLike.apply(input, name=name)
     return _filled_like(zeros, input, dtype, name or "zeros_like")
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -51,9 +51,11 @@ from headrace.data.stages.take import Take
 from headrace.data.stages.take_while import TakeWhile
 from headrace.data.stages.unbatch import Unbatch
 from headrace.data.stages.zip import Enumerate, Zip
+from headrace.data.traced_iteration import TracedIterator
 from headrace.graph.conversion import to_tensor
 from headrace.graph.graph import executing_eagerly
 from headrace.graph.tensor import CompositeTensor, Tensor
+from headrace.graph.tracing import is_tracing
 from headrace.typing import DTypeLike, TensorLike
 from headrace.values import dtypes, nest
 from headrace.values.names import missing_name, unsupported
@@ -456,7 +458,12 @@ class Dataset(Described, CompositeTensor, metaclass=_NamesWhatIsMissing):
 
     # Running it
 
+    def _traced_steps(self) -> Any:
+        return TracedIterator.over(self.stage)._traced_steps()
+
     def __iter__(self) -> Iterator:
+        if is_tracing():
+            return cast(Iterator, TracedIterator.over(self.stage))
         return self._iterator(numpy=False)
 
     def as_numpy_iterator(self) -> Iterator:

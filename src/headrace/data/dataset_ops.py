@@ -64,7 +64,7 @@ def specs_of(layout: Layout) -> list[Spec]:
     return [(spec.dtype, spec.shape) for spec in layout.components]
 
 
-class _WholePass(OnDataset, abstract=True):
+class WholePass(OnDataset, abstract=True):
     """Reads its dataset to the end. On a chunk, it works out all the elements' datasets at once."""
 
     def infer(self, *_: Tensor) -> list[Spec]:
@@ -77,7 +77,11 @@ class _WholePass(OnDataset, abstract=True):
 
     def elements(self, values: tuple[Value, ...]) -> Generator[list[Value], None, None]:
         """The values of each element."""
-        key = int(self._stream.keys()[0]) if self._stream else None
+        return self._elements(values, int(self._stream.keys()[0]) if self._stream else None)
+
+    def _elements(
+        self, values: tuple[Value, ...], key: int | None
+    ) -> Generator[list[Value], None, None]:
         with self.iterator(values, key) as iterator:
             for element in iterator:
                 yield component_values(self.stage.layout, element)
@@ -93,7 +97,7 @@ class _WholePass(OnDataset, abstract=True):
             return None
 
 
-class DatasetToSingleElement(_WholePass):
+class DatasetToSingleElement(WholePass):
     """The only element of a dataset."""
 
     def compute(self, *values: Value) -> list[Value]:
@@ -108,7 +112,7 @@ class DatasetToSingleElement(_WholePass):
         return rows.parts if rows and (rows.lengths == 1).all() else None
 
 
-class ReduceDataset(_WholePass):
+class ReduceDataset(WholePass):
     """Folds a traced function over a dataset. Its other inputs are the state, then the captures."""
 
     step = Attr(anything)

@@ -25,7 +25,9 @@ from headrace.data.engine.stage import Context, Stage, State
 from headrace.data.stages.options import options_of
 from headrace.data.stages.output import with_output
 from headrace.data.stats import Stats, meters_for, stats_of
+from headrace.graph.graph import defaults
 from headrace.graph.randomness import mix
+from headrace.graph.tracing import is_tracing
 from headrace.kernels import _memory
 from headrace.values.workers import Workers, computed
 
@@ -117,9 +119,19 @@ class Iterator(Described):
         return self._stage.layout.structure
 
     def __iter__(self) -> Self:
-        return self
+        return self._traced() if is_tracing() else self
+
+    def _traced(self) -> Any:
+        from headrace.data.traced_iteration import TracedIterator
+
+        return TracedIterator.sharing(self, self._stage.layout)
+
+    def _traced_steps(self) -> Any:
+        return self._traced()._traced_steps()
 
     def __next__(self) -> Any:
+        if defaults.graphs and is_tracing():
+            return next(self._traced())
         while True:
             # Nothing is called between taking an element and giving it, so neither Ctrl-C nor
             # another thread can come between.

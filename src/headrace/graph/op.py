@@ -44,6 +44,8 @@ class Effect(enum.Flag):
     """Its result depends on a `randomness.Stream`."""
     STATE = enum.auto()
     """It changes state or calls the user's code: once for each element, in order, on demand."""
+    ANEW = enum.auto()
+    """It makes or changes an object of each element's own, so equal inputs cannot share a run."""
     WAITS = enum.auto()
     """It may wait for another op, through `waiting.wait`."""
 

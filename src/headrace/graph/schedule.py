@@ -19,7 +19,7 @@ from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Effect, Op
 from headrace.values.arrays import Handle, Value, frozen
 
-_PER_ELEMENT = Effect.RANDOM | Effect.STATE
+_PER_ELEMENT = Effect.RANDOM | Effect.STATE | Effect.ANEW
 _LARGEST_COMPARED = 64
 _MOST_FOLDED_BYTES = 32 << 20
 

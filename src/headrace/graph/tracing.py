@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import linecache
+import os
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
@@ -71,7 +73,9 @@ class Attempt:
 
 
 def _described(place: Any) -> str:
-    return f"line {place.f_lineno} of {place.f_code.co_filename.rpartition('/')[2]}"
+    path, line = place.f_code.co_filename, place.f_lineno
+    described = f"line {line} of {os.path.basename(path)}"
+    return described if linecache.getline(path, line) else f"{described}, which has no source,"
 
 
 class FunctionGraph(Graph):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import operator
 from collections.abc import Iterable
+from functools import reduce
 from typing import Any
 
 from headrace import ops
@@ -13,6 +14,7 @@ from headrace.graph.conversion import to_matching
 from headrace.graph.specs import as_leaf
 from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.typing import TensorLike
+from headrace.values import dtypes
 
 
 def add(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
@@ -120,9 +122,11 @@ def square(x: TensorLike, name: str | None = None) -> Tensor:
 
 
 def add_n(inputs: Iterable[Any], name: str | None = None) -> Tensor:
-    """The sum of tensors of one shape."""
+    """The sum of tensors of one shape, or of lists of one length."""
     if not (inputs := list(inputs)):
         raise ValueError("add_n needs at least one tensor")
+    if isinstance(inputs[0], Tensor) and inputs[0].dtype is dtypes.variant:
+        return reduce(ops.TensorListAdd.apply, inputs)
     return ops.AddN.apply(inputs, name=name)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import Any
 
 import numpy as np
 
@@ -19,8 +18,9 @@ from headrace.graph.tensor import Tensor
 from headrace.values import arrays, dtypes
 from headrace.values.arrays import Handle, Value
 from headrace.values.columns import Column
+from headrace.values.dtypes import DType
 from headrace.values.merging import merged, part_of
-from headrace.values.shapes import as_shape
+from headrace.values.shapes import TensorShape, as_shape
 
 __all__ = ["Case", "If", "Unset"]
 
@@ -143,8 +143,13 @@ class Unset(Op):
     def infer(self) -> Spec:
         return self.dtype, self.shape
 
-    def compute(self) -> Any:
-        if self.dtype in (dtypes.variant, dtypes.resource):
-            return Handle()
-        sizes = [size or 0 for size in self.shape] if self.shape.rank else []
-        return arrays.broadcast_to(arrays.zeros((), self.dtype), sizes)
+    def compute(self) -> Value:
+        return nothing_like(self.dtype, self.shape)
+
+
+def nothing_like(dtype: DType, shape: TensorShape) -> Value:
+    """A value of this type that takes no memory."""
+    if dtype in (dtypes.variant, dtypes.resource):
+        return Handle()
+    sizes = [size or 0 for size in shape] if shape.rank else []
+    return arrays.broadcast_to(arrays.zeros((), dtype), sizes)

@@ -107,7 +107,9 @@ def tensors_in(value: Any, depth: int = 8) -> Iterator[list[Tensor]]:
     if isinstance(value, Tensor):
         yield [value]
     elif isinstance(value, CompositeTensor):
-        yield [each for each in vars(value).values() if isinstance(each, Tensor)]
+        # Taking it apart by its spec might add ops. A dataset's tensors are in its stage.
+        parts = [*vars(value).values(), *getattr(getattr(value, "stage", None), "symbolic", ())]
+        yield [each for each in parts if isinstance(each, Tensor)]
     elif isinstance(value, dict | list | tuple) and depth:
         for item in value.values() if isinstance(value, dict) else value:
             yield from tensors_in(item, depth - 1)

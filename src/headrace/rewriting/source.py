@@ -5,20 +5,17 @@ import __future__
 
 import ast
 import copy
-import dis
-import inspect
 import linecache
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from types import CodeType
 from typing import Any, NamedTuple
 
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
 _OWN_NAME = "<function>"
-# How a call is compiled depends on whether the same file imports the name that is called.
-_CALL_PLUMBING = {"PUSH_NULL", "EXTENDED_ARG", "NOP", "COPY_FREE_VARS"}
 
 
 class Definition(NamedTuple):
@@ -34,43 +31,86 @@ def definition_of(code: CodeType, namespace: dict[str, Any]) -> Definition | Non
         if refresh:
             linecache.checkcache(code.co_filename)
         text = "".join(linecache.getlines(code.co_filename, namespace))
-        for found in _definitions_in(text).get((code.co_firstlineno, code.co_name), ()):
-            # Test runners rewrite `assert`, so that code with one differs from its source.
-            asserts = any(isinstance(node, ast.Assert) for node in ast.walk(found.node))
-            if asserts or [*_steps(compiled(found, code))] == [*_steps(code)]:
+        with suppress(SyntaxError, ValueError):
+            if found := _parsed(text, code.co_flags & _FUTURE_FLAGS).definition_of(code):
                 return found._replace(node=copy.deepcopy(found.node))
     return None
 
 
-@lru_cache(32)
-def _definitions_in(text: str) -> dict[tuple[int, str], list[Definition]]:
-    """The functions in a file, by the first line and the name that their code has."""
-    found = defaultdict(list)
-    with warnings.catch_warnings(action="ignore"):
-        pending: list[tuple[Any, str | None]] = [(ast.parse(text), None)]
+class _File:
+    """The functions in a file or a notebook's cell."""
+
+    def __init__(self, text: str, flags: int) -> None:
+        self._flags = flags | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        self._tree: Any = _compile(text, "", self._flags | ast.PyCF_ONLY_AST)
+        self._outlines = _outlines_in(_compile(text, "", self._flags))
+        self._definitions: dict[tuple[int, str], list[Definition]] = defaultdict(list)
+        pending: list[tuple[Any, str | None]] = [(self._tree, None)]
+        while pending:
+            node, class_name = pending.pop()
+            if isinstance(node, ast.Lambda | ast.FunctionDef):
+                key = _first_line(node), getattr(node, "name", "<lambda>")
+                self._definitions[key].append(Definition(node, class_name))
+            inside = node.name if isinstance(node, ast.ClassDef) else class_name
+            pending += [(child, inside) for child in ast.iter_child_nodes(node)]
+
+    def definition_of(self, code: CodeType) -> Definition | None:
+        candidates = self._definitions.get((code.co_firstlineno, code.co_name), [])
+        found = candidates[0] if len(candidates) == 1 else _lambda_of(code, candidates)
+        return found if found and self._gives(code, found.node) else None
+
+    def _gives(self, code: CodeType, node: ast.AST) -> bool:
+        """Whether this text, and no earlier one, is what the code was compiled from."""
+        outline = _outline(code)
+        if outline in self._outlines:
+            return True
+        # Notebooks compile each statement by itself, and test runners rewrite `assert`.
+        line = code.co_firstlineno
+        around = [each for each in self._tree.body if _first_line(each) <= line <= each.end_lineno]
+        alone = [_compile(ast.Module([each], []), "", self._flags) for each in around]
+        return any(outline in _outlines_in(each) for each in alone) or any(
+            isinstance(part, ast.Assert) for part in ast.walk(node)
+        )
+
+
+_parsed = lru_cache(32)(_File)
+
+
+def _compile(source: Any, path: str, flags: int) -> Any:
+    with warnings.catch_warnings(action="ignore"):  # They were given when it was first compiled.
+        return compile(source, path, "exec", flags, dont_inherit=True)
+
+
+def _first_line(node: Any) -> int:
+    return min(each.lineno for each in [node, *getattr(node, "decorator_list", ())])
+
+
+def _outline(code: CodeType) -> CodeType:
+    """What the code does, without its table of positions, which patch releases of Python change."""
+    constants = [_outline(each) if type(each) is CodeType else each for each in code.co_consts]
+    return code.replace(co_linetable=b"", co_consts=tuple(constants))
+
+
+def _outlines_in(module: CodeType) -> set[CodeType]:
+    found, pending = set(), [_outline(module)]
     while pending:
-        node, class_name = pending.pop()
-        if isinstance(node, ast.Lambda):
-            found[node.lineno, "<lambda>"].append(Definition(node, class_name))
-        elif isinstance(node, ast.FunctionDef):
-            line = min([node.lineno, *[each.lineno for each in node.decorator_list]])
-            found[line, node.name].append(Definition(node, class_name))
-        inside = node.name if isinstance(node, ast.ClassDef) else class_name
-        pending += [(child, inside) for child in ast.iter_child_nodes(node)]
+        found.add(code := pending.pop())
+        pending += [each for each in code.co_consts if type(each) is CodeType]
     return found
 
 
-def _steps(code: CodeType) -> Iterator[Any]:
-    """What the code does and where in its file, in terms that do not depend on the rest of it."""
-    for step in dis.get_instructions(code):
-        if isinstance(step.argval, CodeType):
-            is_class = not step.argval.co_flags & inspect.CO_OPTIMIZED
-            yield from [step.argval.co_name] if is_class else _steps(step.argval)
-        elif step.opname not in _CALL_PLUMBING:
-            operand = None if step.opcode in dis.hasjrel else step.argval
-            name = step.opname.replace("LOAD_METHOD", "LOAD_ATTR")
-            place = step.positions and step.positions[1::2]
-            yield name, operand if isinstance(operand, frozenset) else repr(operand), place
+def _lambda_of(code: CodeType, candidates: list[Definition]) -> Definition | None:
+    """Of the lambdas that begin on one line, the innermost that holds most of the code's steps."""
+    places: Any = [place for place in code.co_positions() if None not in place]
+
+    def fit(candidate: Definition) -> tuple[int, int]:
+        body = candidate.node.body
+        start, end = (body.lineno, body.col_offset), (body.end_lineno, body.end_col_offset)
+        held = sum(start <= place[::2] and place[1::2] <= end for place in places)
+        return held, candidate.node.col_offset
+
+    best = max(candidates, key=fit, default=None)
+    return best if best and fit(best)[0] else None
 
 
 def compiled(definition: Definition, like: CodeType, free: Sequence[str] = ()) -> CodeType:
@@ -89,9 +129,7 @@ def compiled(definition: Definition, like: CodeType, free: Sequence[str] = ()) -
         owner: Any = ast.parse("class owner: pass").body[0]
         owner.name, owner.body, outer = class_name, [outer], owner
     module = ast.fix_missing_locations(ast.Module([outer], []))
-    with warnings.catch_warnings(action="ignore"):
-        flags = like.co_flags & _FUTURE_FLAGS
-        code = compile(module, like.co_filename, "exec", flags, dont_inherit=True)
+    code = _compile(module, like.co_filename, like.co_flags & _FUTURE_FLAGS)
     while code.co_name not in (_OWN_NAME, "<lambda>"):
         # A function's code comes after that of its decorators, defaults and annotations.
         code = [each for each in code.co_consts if isinstance(each, CodeType)][-1]

@@ -32,6 +32,26 @@ class Handle:
     size = 1
     nbytes = 0
 
+    def __getitem__(self, key: Any) -> Value:
+        return rearranged(lambda array: array[key], self)
+
+
+class Handles(Handle):
+    """An array of handles, which ops can only stack, pick from and take apart."""
+
+    def __init__(self, array: np.ndarray) -> None:
+        self.array = array
+        self.shape, self.ndim, self.size = array.shape, array.ndim, array.size
+        self.dtype = array.flat[0].dtype if array.size else dtypes.variant
+
+
+def _as_objects(handle: Handle) -> np.ndarray:
+    if isinstance(handle, Handles):
+        return handle.array
+    array = np.empty((), object)
+    array[()] = handle
+    return array
+
 
 def dtype_of(value: Value) -> DType:
     """The dtype of a value."""
@@ -45,6 +65,11 @@ def zeros(shape: Sequence[int], dtype: DType) -> Value:
 
 def rearranged(move: Callable[..., Any], *values: Value) -> Value:
     """`move(*values)` for a NumPy function that only picks and places elements, on any dtype."""
+    if isinstance(values[0], Handle):
+        moved = move(*map(_as_objects, values))
+        if isinstance(moved, Handle):
+            return moved
+        return Handles(moved) if moved.ndim else moved.item()
     if type(values[0]) is not Strings:
         return np.asarray(move(*values))
     parts = in_one_buffer(values)

@@ -1,8 +1,10 @@
 """Tensor lists: immutable values that are built an element at a time, and then stacked."""
 
+from headrace.ops.lists.arithmetic import TensorListAdd, TensorListZerosLike
 from headrace.ops.lists.changing import (
     TensorListConcatLists,
     TensorListPushBack,
+    TensorListPushBackBatch,
     TensorListResize,
     TensorListScatterIntoExistingList,
     TensorListSetItem,
@@ -28,6 +30,7 @@ from headrace.ops.lists.reading import (
 
 __all__ = [
     "EmptyTensorList",
+    "TensorListAdd",
     "TensorListConcat",
     "TensorListConcatLists",
     "TensorListConcatV2",
@@ -38,6 +41,7 @@ __all__ = [
     "TensorListLength",
     "TensorListPopBack",
     "TensorListPushBack",
+    "TensorListPushBackBatch",
     "TensorListReserve",
     "TensorListResize",
     "TensorListScatter",
@@ -46,4 +50,5 @@ __all__ = [
     "TensorListSetItem",
     "TensorListSplit",
     "TensorListStack",
+    "TensorListZerosLike",
 ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from headrace.graph.op import Op, Spec
@@ -42,6 +44,24 @@ class TensorListPushBack(TakesList):
         if not admits(lists.element_type, tensor) or 0 <= lists.most <= lists.lengths.max():
             return None
         return lists.written(EACH, lists.lengths, tensor, lists.lengths + 1)
+
+
+class TensorListPushBackBatch(Op):
+    """A vector of lists, each with its row of the tensor as one more element."""
+
+    input_handles = In(dtypes.variant)
+    tensor = In(group="element_dtype")
+    output_handles = Out()
+
+    def infer(self, handles: Tensor, tensor: Tensor) -> Spec:
+        count = handles.shape.with_rank(1).merge_with(tensor.shape.with_rank_at_least(1)[:1])
+        return dtypes.variant, count
+
+    def compute(self, handles: Value, tensor: Value) -> Value:
+        if handles.ndim != 1 or handles.shape != tensor.shape[:1]:
+            raise ValueError(f"lists of shape {handles.shape} cannot take rows of {tensor.shape}")
+        pushed = [handles[at].pushed(tensor[at, ...]) for at in range(len(tensor))]
+        return arrays.stack(pushed) if pushed else handles
 
 
 class TensorListSetItem(TakesList):
@@ -120,9 +140,12 @@ class TensorListConcatLists(Op):
     def infer(self, first: Tensor, second: Tensor) -> Spec:
         other = _accepting(second, self.element_dtype)
         self.element_type = _accepting(first, *other)
-        return LIST
+        return dtypes.variant, first.shape.merge_with(second.shape)
 
-    def compute(self, first: TensorList, second: TensorList) -> TensorList:
+    def compute(self, first: Any, second: Any) -> Value:
+        if first.ndim:
+            pairs = [self.compute(first[at], second[at]) for at in range(first.shape[0])]
+            return arrays.stack(pairs) if pairs else first
         first.element_type.check_dtype(self.element_dtype)
         if first.element_type != second.element_type:
             raise ValueError(f"{first} and {second} differ in their elements' type")
