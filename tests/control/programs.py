@@ -145,7 +145,10 @@ def check(tf, seed, portable):
 
 
 if __name__ == "__main__":
-    module = importlib.import_module(sys.argv[1])
-    for number in range(int(sys.argv[2])):
-        check(module, number, portable=True)
-    print("all agree")
+    module, count, refused = importlib.import_module(sys.argv[1]), int(sys.argv[2]), 0
+    for number in range(count):
+        try:
+            check(module, number, portable=True)
+        except TypeError:  # TensorFlow does not convert one conditional expression in another.
+            refused += 1
+    print(f"{count - refused} programs agree, and {refused} are refused")

@@ -79,15 +79,10 @@ def while_loop(
 
 def _eager_loop(cond: Any, body: Any, loop_vars: Any, limit: Tensor | None) -> Any:
     variables, rounds = loop_vars, 0
-    is_bare = limit is not None and len(loop_vars) == 1
     while (limit is None or rounds < int(limit)) and cond(*variables):
-        results = body(*variables)
-        is_bare = not isinstance(results, list | tuple)
-        variables, rounds = [results] if is_bare else results, rounds + 1
-        nest.assert_same_structure(list(loop_vars), list(variables), check_types=False)
-    variables = nest.map_structure(as_leaf, variables)
-    # As in TensorFlow, a body that gives its one variable bare gets it back bare.
-    return variables[0] if is_bare else variables
+        variables, rounds = _as_variables(body(*variables), loop_vars), rounds + 1
+        nest.assert_same_structure(list(loop_vars), variables, check_types=False)
+    return nest.rebuilt(loop_vars, nest.map_structure(as_leaf, list(variables)))
 
 
 def _as_variables(results: Any, loop_vars: Sequence[Any]) -> list[Any]:

@@ -36,30 +36,30 @@ class _Pass(Handle):
 class _Passes(Column):
     """A pass for each element of a chunk, over elements that have been worked out together."""
 
-    __slots__ = ("members", "rows", "taken")
+    __slots__ = ("elements", "members", "taken")
 
     def __init__(self, rows: Rows, members: np.ndarray, taken: np.ndarray) -> None:
-        self.rows, self.members, self.taken, self.count = rows, members, taken, len(members)
+        self.elements, self.members, self.taken, self.count = rows, members, taken, len(members)
 
     def step(self) -> tuple[np.ndarray, np.ndarray]:
         """Whether each pass has another element, and where that is in the rows."""
         taken = self.taken[self.members]
         self.taken[self.members] += 1
-        has_next = taken < self.rows.lengths[self.members]
-        return has_next, np.where(has_next, self.rows.starts[self.members] + taken, 0)
+        has_next = taken < self.elements.lengths[self.members]
+        return has_next, np.where(has_next, self.elements.starts[self.members] + taken, 0)
 
     def at(self, index: int) -> Value:
         def elements(one: _Passes) -> Iterator[list[Value]]:
             while (found := one.step())[0]:
-                yield [part.at(int(found[1][0])) for part in self.rows.parts]
+                yield [part.at(int(found[1][0])) for part in self.elements.parts]
 
         return _Pass(elements(self.cut(index, index + 1)))
 
     def cut(self, start: int, stop: int) -> _Passes:
-        return _Passes(self.rows, self.members[start:stop], self.taken)
+        return _Passes(self.elements, self.members[start:stop], self.taken)
 
     def take(self, indices: np.ndarray) -> Column:
-        return _Passes(self.rows, self.members[indices], self.taken)
+        return _Passes(self.elements, self.members[indices], self.taken)
 
     def changed(self, change: Callable[[Value], Value]) -> Column:
         return self
@@ -120,7 +120,7 @@ class NextInPass(Op):
         has_next, at = passes.step()
         if not has_next.all():
             self._end()
-        return [Stacked(has_next), *[part.take(at) for part in passes.rows.parts]]
+        return [Stacked(has_next), *[part.take(at) for part in passes.elements.parts]]
 
 
 class _Values:

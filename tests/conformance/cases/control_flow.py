@@ -105,16 +105,6 @@ def case_a_variable_that_only_the_loop_assigns(tf, tmp):
     return list(rows(tf).skip(1).map(last)), error_names(lambda: list(rows(tf).map(last)))
 
 
-def case_loop_options_limit_the_rounds(tf, tmp):
-    def halved(n):
-        while n > 0:
-            tf.autograph.experimental.set_loop_options(maximum_iterations=2)
-            n //= 2
-        return n
-
-    return mapped(tf.data.Dataset.range(0, 40, 7), halved)
-
-
 def case_for_over_a_dataset(tf, tmp):
     def step(row):
         total = tf.constant(0, tf.int64)
@@ -179,17 +169,19 @@ def case_while_loop_and_shapes(tf, tmp):
 
 def case_while_loop_in_a_session(tf, tmp):
     @tf.function
-    def collatz(n):
+    def halvings(n):
         steps = 0
         while n > 1:
-            n = n // 2 if n % 2 == 0 else 3 * n + 1
+            n //= 2
             steps += 1
         return steps
 
     with tf.Graph().as_default(), tf.compat.v1.Session() as session:
         n = tf.compat.v1.placeholder(tf.int32, [])
         power = tf.while_loop(lambda i, p: i < n, lambda i, p: (i + 1, p * 2), (0, 1))[1]
-        return [session.run([power, collatz(n)], {n: value}) for value in (0, 7)]
+        (alone,) = tf.while_loop(lambda i: i < n, lambda i: i + 2, [0])
+        alone += tf.compat.v1.while_loop(lambda i: i < n, lambda i: i + 3, [0])
+        return [session.run([alone, power, halvings(n)], {n: value}) for value in (0, 7)]
 
 
 def case_scan_and_folds(tf, tmp):

@@ -15,6 +15,7 @@ from headrace.compat.v1.behaviour import *
 from headrace.compat.v1.debugging import *
 from headrace.compat.v1.decoding import *
 from headrace.compat.v1.graphs import *
+from headrace.compat.v1.loops import *
 from headrace.compat.v1.math import *
 from headrace.compat.v1.moved import MOVED as _MOVED
 from headrace.compat.v1.parsing import *
@@ -34,6 +35,7 @@ _UNLISTED = {
     "behaviour",
     "decoding",
     "graphs",
+    "loops",
     "moved",
     "parsing",
     "readers",

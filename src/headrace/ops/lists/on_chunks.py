@@ -67,7 +67,7 @@ def admits(element_type: ElementType, items: Column) -> bool:
         samples = {(arrays.dtype_of(items.array), items.array.shape[1:])}
     elif type(items) is Varying:
         lengths = items.lengths
-        samples = {_type_of(items.at(at)) for at in (lengths.argmin(), lengths.argmax())}
+        samples = {_type_of(items.at(int(at))) for at in (lengths.argmin(), lengths.argmax())}
     else:
         samples = set(map(_type_of, [items.at(0)] if type(items) is Shared else items.values()))
     dtype, shape = element_type
