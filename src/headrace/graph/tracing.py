@@ -113,22 +113,22 @@ class FunctionGraph(Graph):
     def truth_of(self, tensor: Tensor) -> bool:
         attempt = _attempt_on(tensor)
         known = attempt.known_truth(tensor)
-        return attempt.truth(tensor, _users_frame()) if known is None else known
+        return attempt.truth(tensor, users_frame()) if known is None else known
 
     def number_in(self, tensor: Tensor) -> Any:
         if tensor.known is not None:
             return Tensor.of(tensor.known).numpy()
-        return _attempt_on(tensor).number("uses a tensor as a Python number", _users_frame())
+        return _attempt_on(tensor).number("uses a tensor as a Python number", users_frame())
 
     def length_of(self, tensor: Tensor) -> int:
-        return _attempt_on(tensor).number("needs a length that is unknown", _users_frame())
+        return _attempt_on(tensor).number("needs a length that is unknown", users_frame())
 
     def steps_of(self, tensor: Tensor) -> int:
         length = tensor.shape[0]
         if length is not None and length <= MOST_UNROLLED:
             return length
         need = "iterates over a long tensor, or one of unknown length"
-        return _attempt_on(tensor).number(need, _users_frame())
+        return _attempt_on(tensor).number(need, users_frame())
 
 
 def _attempt_on(tensor: Tensor) -> Attempt:
@@ -138,7 +138,8 @@ def _attempt_on(tensor: Tensor) -> Attempt:
     return graph.attempt
 
 
-def _users_frame() -> Any:
+def users_frame() -> Any:
+    """The innermost Python frame that is not headrace's."""
     frame: Any = sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("headrace."):
         frame = frame.f_back

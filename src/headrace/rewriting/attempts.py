@@ -10,7 +10,9 @@ from headrace.graph.freezing import Frozen
 from headrace.graph.function import Function
 from headrace.graph.probing import Probes, probed
 from headrace.graph.specs import Layout
-from headrace.graph.tracing import Attempt, Untraceable, is_tracing, try_trace
+from headrace.graph.tracing import Untraceable, is_tracing, try_trace
+from headrace.rewriting.calls import lacks_source
+from headrace.rewriting.changes import Revocable
 
 Body = Callable[[Any], Any]
 
@@ -32,7 +34,10 @@ def traced_or_probed(
     if is_tracing():
         # It may read tensors of the function around it, so they fall back together.
         return try_trace(wrap(function), argument)
-    for attempt in (Attempt(), Attempt(lenient=True)):
+    # What a function without source changes goes unnoticed, and so cannot be taken back.
+    frozen = Frozen(function) if lacks_source(function) else None
+    for lenient in (False, True):
+        attempt = Revocable(function, lenient)
         try:
             return try_trace(wrap(function), argument, attempt)
         except Untraceable as refusal:
@@ -41,6 +46,7 @@ def traced_or_probed(
             if not attempt.converted:
                 raise
             failure = error
+        attempt.revoke(_reason(failure))
         if not attempt.could_be_lenient:
             break
 
@@ -49,7 +55,7 @@ def traced_or_probed(
         is_same = (type(error), _users_line(error)) == (type(failure), _users_line(failure))
         return is_same and not (attempt.has_loop and _is_raised_by_user(error))
 
-    frozen = Frozen(function)
+    frozen = frozen or Frozen(function)
     return Untraced(_reason(failure), frozen, probed(wrap(frozen.thawed()), argument, is_real))
 
 

@@ -11,7 +11,8 @@ from headrace.graph.graph import building
 from headrace.graph.specs import TypeSpec, spec_of
 from headrace.graph.tensor import Tensor
 from headrace.rewriting import leaves
-from headrace.rewriting.blocks import Block, Write, is_readable
+from headrace.rewriting.blocks import Block, is_readable
+from headrace.rewriting.changes import Write
 from headrace.rewriting.jumps import RETURN, Jump
 from headrace.rewriting.places import MISSING, Box, Place
 from headrace.values import nest

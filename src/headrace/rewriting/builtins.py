@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial, reduce
+from importlib import import_module
 from typing import Any
 
 from headrace import ops
@@ -27,9 +28,21 @@ def _converts(*values: Any) -> bool:
     return True
 
 
+def are_datasets(values: Sequence[Any]) -> bool:
+    """Whether there are some values, and all are Datasets, which a higher layer defines."""
+    return bool(values) and all(
+        hasattr(type(value), "flat_map") and hasattr(type(value), "_traced_steps")
+        for value in values
+    )
+
+
 def _len(sized: Any, /) -> Any:
     if hasattr(type(sized), "_traced_length"):
         return sized._traced_length()
+    if are_datasets([sized]) and sized.stage.symbolic:
+        count = sized.cardinality()
+        ops.Assert.apply(count >= 0, ["the dataset's length is infinite or unknown"])
+        return count
     if isinstance(sized, Tensor) and sized.shape.rank != 0 and sized.shape[0] is None:
         current_attempt().converted = True
         return length_of(sized)
@@ -63,12 +76,16 @@ def _range(*bounds: Any) -> Any:
 
 
 def _enumerate(iterable: Any, start: Any = 0) -> Any:
+    if are_datasets([iterable]):
+        return iterable.enumerate(start)
     if is_unrollable(iterable):
         return enumerate(iterable, start)
     return Together([iterable], partial(enumerate, iterable, start), start)
 
 
 def _zip(*iterables: Any, strict: bool = False) -> Any:
+    if are_datasets(iterables) and not strict:
+        return iterables[0].zip(iterables)
     plain = partial(zip, *iterables, strict=strict)
     dense = all(isinstance(each, Tensor) for each in iterables)
     if strict or not dense or all(map(is_unrollable, iterables)):
@@ -90,12 +107,29 @@ def _extreme(builtin: Callable[..., Any], *values: Any, **keywords: Any) -> Any:
     return reduce(better, values)
 
 
+def _sorted(iterable: Any, /, *, key: Any = None, reverse: Any = False) -> Any:
+    if not isinstance(iterable, Tensor) or not _converts(iterable):
+        return sorted(iterable, key=key, reverse=reverse)
+    keys = iterable if key is None else import_module("headrace.control").map_fn(key, iterable)
+    keys.shape.assert_has_rank(1)
+    order = ops.Sort.apply(keys, -1, descending=bool(reverse)).indices
+    return ops.GatherV2.apply(iterable, order, 0)
+
+
 def _any(iterable: Iterable[Any], /) -> bool | Tensor:
-    return _some(map(truth, iterable))
+    return _has(iterable, truth)
 
 
 def _all(iterable: Iterable[Any], /) -> bool | Tensor:
-    return negation(_some(negation(truth(item)) for item in iterable))
+    return negation(_has(iterable, lambda item: negation(truth(item))))
+
+
+def _has(iterable: Any, holds: Callable[[Any], bool | Tensor]) -> bool | Tensor:
+    if are_datasets([iterable]):
+        return iterable.map(holds).filter(truth).take(1).reduce(False, ops.LogicalOr.apply)
+    if isinstance(iterable, Tensor) and not is_unrollable(iterable):
+        return ops.Any.apply(import_module("headrace.control").vectorized_map(holds, iterable), 0)
+    return _some(map(holds, iterable))
 
 
 def _some(conditions: Any) -> bool | Tensor:
@@ -117,6 +151,7 @@ REPLACEMENTS: dict[Any, Callable[..., Any]] = {
     zip: _zip,
     min: partial(_extreme, min),
     max: partial(_extreme, max),
+    sorted: _sorted,
     any: _any,
     all: _all,
 }

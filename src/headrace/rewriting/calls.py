@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import functools
-import os
 import sys
 from importlib import import_module
-from types import BuiltinFunctionType, CellType, CodeType, FunctionType, MethodType
+from types import (
+    BuiltinFunctionType,
+    CellType,
+    CodeType,
+    FunctionType,
+    MethodDescriptorType,
+    MethodType,
+)
 from typing import Any
 
 from headrace.graph.graph import current_graph
 from headrace.graph.tracing import current_attempt
 from headrace.rewriting import source, statements
-from headrace.rewriting.builtins import REPLACEMENTS
+from headrace.rewriting.builtins import REPLACEMENTS, are_datasets
+from headrace.rewriting.libraries import is_library
 from headrace.rewriting.syntax import HOOKS
+from headrace.rewriting.watching import WATCHED_BUILTINS, note_call
 
-# These never branch on a user's tensor, and reading their source would only take time.
-_LIBRARIES = ("headrace", "numpy", "absl", "jax", "matplotlib", "pandas", "PIL", "scipy", "torch")
-_KEPT_MODULES = tuple(f"{name}." for name in (*_LIBRARIES, "tensorflow_datasets.core"))
-_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _MOST_REMEMBERED = 4096
 _rewritten: dict[tuple[CodeType, str], CodeType | None] = {}
 
@@ -30,12 +34,15 @@ def is_rewriting() -> bool:
 
 def converted(function: Any) -> Any:
     """What to call in place of `function`. Outside graphs, and without source, that is itself."""
-    kind = type(function)
-    if kind is BuiltinFunctionType or kind is type:
-        is_replaced = function in REPLACEMENTS and is_rewriting()
-        return REPLACEMENTS[function] if is_replaced else function
     if not is_rewriting():
         return function
+    kind = type(function)
+    if kind is BuiltinFunctionType or kind is MethodType:
+        note_call(getattr(function, "__name__", ""), function.__self__)
+    if kind is BuiltinFunctionType or kind is type:
+        return REPLACEMENTS.get(function, function)
+    if kind is MethodDescriptorType:
+        return functools.partial(_unbound, function)
     if kind is FunctionType:
         return _converted_function(function)
     if kind is MethodType:
@@ -46,8 +53,29 @@ def converted(function: Any) -> Any:
     return MethodType(converted(method), function) if type(method) is FunctionType else function
 
 
+def lacks_source(function: Any) -> bool:
+    """Whether this is a user's function that can only be called as it is written."""
+    if type(function) is functools.partial:
+        return lacks_source(function.func)
+    if type(function) is not FunctionType or _is_left_alone(function):
+        return False
+    return _rewritten_code(function) is None
+
+
+def _unbound(method: Any, owner: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    note_call(method.__name__, owner)
+    return method(owner, *arguments, **keywords)
+
+
+def _is_left_alone(function: FunctionType) -> bool:
+    # One that has the hooks was rewritten together with the function that made it.
+    return (
+        is_library(function.__globals__.get("__name__")) or HOOKS in function.__code__.co_freevars
+    )
+
+
 def _converted_function(function: FunctionType) -> FunctionType:
-    code = _rewritten_code(function)
+    code = None if _is_left_alone(function) else _rewritten_code(function)
     if code is None:
         return function
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
@@ -59,13 +87,7 @@ def _converted_function(function: FunctionType) -> FunctionType:
 
 
 def _rewritten_code(function: FunctionType) -> CodeType | None:
-    code = function.__code__
-    path, module = code.co_filename, f"{function.__globals__.get('__name__')}."
-    is_standard = path.startswith(_STANDARD_LIBRARY) and "-packages" not in path
-    if is_standard or module.startswith(_KEPT_MODULES):
-        return None
-    if HOOKS in code.co_freevars:
-        return None  # It was rewritten together with the function that made it.
+    code, path = function.__code__, function.__code__.co_filename
     made = _rewritten.get((code, path), code)
     if made is code:
         if len(_rewritten) >= _MOST_REMEMBERED:
@@ -86,7 +108,15 @@ def _rewrite(code: CodeType, namespace: dict[str, Any]) -> CodeType | None:
 
 
 def _map(function: Any, /, *iterables: Any, **keywords: Any) -> Any:
+    if are_datasets(iterables):
+        return iterables[0].zip(iterables).map(function)
     return map(converted(function), *iterables, **keywords)
+
+
+def _filter(function: Any, iterable: Any, /) -> Any:
+    if are_datasets([iterable]):
+        return iterable.filter(function)
+    return filter(converted(function), iterable)
 
 
 def _locals() -> dict[str, Any]:
@@ -94,4 +124,5 @@ def _locals() -> dict[str, Any]:
     return {name: value for name, value in variables.items() if not name.startswith("<")}
 
 
-REPLACEMENTS.update({map: _map, locals: _locals})
+REPLACEMENTS.update({map: _map, filter: _filter, locals: _locals})
+REPLACEMENTS.update(WATCHED_BUILTINS)

@@ -9,9 +9,10 @@ from typing import Any
 from headrace import ops
 from headrace.graph.graph import current_graph
 from headrace.graph.tensor import Tensor
-from headrace.graph.tracing import as_condition, current_attempt
+from headrace.graph.tracing import as_condition, current_attempt, users_frame
 from headrace.rewriting.branching import Branching
 from headrace.rewriting.places import Box
+from headrace.values import dtypes
 
 
 def is_traced(value: Any) -> bool:
@@ -37,12 +38,20 @@ def negation(condition: bool | Tensor) -> bool | Tensor:
     return ops.LogicalNot.apply(condition) if isinstance(condition, Tensor) else not condition
 
 
+def opposite(value: Any) -> bool | Tensor:
+    """`not value`. As in TensorFlow, that of several truths is the opposite of each."""
+    if is_traced(value) and value.dtype is dtypes.bool and value.shape.rank != 0:
+        current_attempt().converted = True
+        return negation(value)
+    return negation(truth(value))
+
+
 def choice(condition: bool | Tensor, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
     """`then() if condition else otherwise()`."""
     if not isinstance(condition, Tensor):
         return then() if condition else otherwise()
     result = Box("the values of a conditional expression")
-    branching = Branching(condition, [result])
+    branching = Branching(condition, [result], caller=users_frame())
     try:
         result.set(then())
         branching.switch()

@@ -45,9 +45,11 @@ class ExpressionRewriter(ast.NodeTransformer):
         return _short_circuit(node.op, node.values) if can_wait else node
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.AST:
-        if isinstance(node.op, ast.Not):
+        if not isinstance(node.op, ast.Not):
+            return self.generic_visit(node)
+        if isinstance(node.operand, ast.BoolOp):
             return call(HOOKS, "negation", self.condition(node.operand))
-        return self.generic_visit(node)
+        return call(HOOKS, "opposite", self.visit(node.operand))
 
     def visit_IfExp(self, node: ast.IfExp) -> ast.AST:
         if not _can_wait([node.body, node.orelse]):

@@ -8,14 +8,8 @@ from typing import Any
 
 from headrace.graph.tensor import Tensor
 from headrace.graph.tracing import current_attempt
-from headrace.rewriting import jumps
-from headrace.rewriting.blocks import (
-    CATCHES,
-    WatchedAttributes,
-    WatchedItems,
-    note_write,
-    open_blocks,
-)
+from headrace.rewriting import jumps, watching
+from headrace.rewriting.blocks import CATCHES
 from headrace.rewriting.branching import Branching, Exits
 from headrace.rewriting.jumps import NO_JUMP, Jump
 from headrace.rewriting.looping import Looping, Round
@@ -43,7 +37,7 @@ class Frame:
         self._depths: dict[int, int] = {}
         """For each loop: how many branches and loops were open when it began."""
         for place in variables_in(outer_mention):
-            note_write(place, None)
+            watching.note_write(place)
 
     def __enter__(self) -> Frame:
         return self
@@ -139,7 +133,9 @@ class Frame:
         self._depths[site] = len(self._open)
         steps = steps_through(iterable)
         if steps is None:
-            return self._python_items(site, iter(iterable), mention)
+            if (items := iter(iterable)) is iterable:
+                watching.note_loop(items)
+            return self._python_items(site, items, mention)
         return self._traced_items(site, steps, mention)
 
     def _python_items(self, site: int, items: Iterator[Any], mention: Any) -> Iterator[Any]:
@@ -213,11 +209,15 @@ class Frame:
 
     def items_of(self, owner: Any) -> Any:
         """What to assign an item through."""
-        return WatchedItems(owner, self._caller) if any(open_blocks()) else owner
+        return watching.WatchedItems(owner, self._caller)
 
     def attributes_of(self, owner: Any) -> Any:
         """What to assign an attribute through."""
-        return WatchedAttributes(owner, self._caller) if any(open_blocks()) else owner
+        return watching.WatchedAttributes(owner, self._caller)
+
+    def augments(self, value: Any) -> None:
+        """Take note of a variable's value, to which an operator such as `+=` is applied next."""
+        watching.note_operand(value, self._caller)
 
 
 def _nothing() -> None:

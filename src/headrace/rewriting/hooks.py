@@ -7,6 +7,7 @@ from headrace.rewriting.conditions import (
     either,
     membership,
     negation,
+    opposite,
     truth,
 )
 from headrace.rewriting.frames import Frame
@@ -20,5 +21,6 @@ __all__ = [
     "is_rewriting",
     "membership",
     "negation",
+    "opposite",
     "truth",
 ]

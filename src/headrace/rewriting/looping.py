@@ -14,8 +14,9 @@ from headrace.graph.tensor import Tensor
 from headrace.graph.tracing import current_attempt
 from headrace.ops.lists.base import declare_alike
 from headrace.rewriting import leaves
-from headrace.rewriting.blocks import Block, Write, tensors_in
+from headrace.rewriting.blocks import Block, tensors_in
 from headrace.rewriting.branching import Exits
+from headrace.rewriting.changes import Write
 from headrace.rewriting.jumps import NO_JUMP, NONE, RETURN, Jump
 from headrace.rewriting.places import MISSING, Place
 from headrace.values import dtypes, nest

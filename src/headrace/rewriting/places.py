@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
-from types import CellType, ModuleType
+from types import CellType
 from typing import Any
 
 MISSING: Any = object()
 """What a place holds while it is unbound."""
-
-_DEEPEST_SEARCH = 6
 
 
 class Place:
@@ -47,37 +45,43 @@ class Variable(Place):
     """A variable of the function, or of one around it."""
 
     def __init__(self, name: str, cell: CellType) -> None:
-        self.key, self.name, self._cell = id(cell), name, cell
+        self.key, self.name, self.cell = id(cell), name, cell
 
     def get(self) -> Any:
         try:
-            return self._cell.cell_contents
+            return self.cell.cell_contents
         except ValueError:
             return MISSING
 
     def set(self, value: Any) -> None:
-        self._cell.cell_contents = value
+        self.cell.cell_contents = value
         if value is MISSING:
-            del self._cell.cell_contents
+            del self.cell.cell_contents
 
 
 class Item(Place):
-    """An item of a mapping or a list."""
+    """An item of a mapping or a list. A list ends at the first item that is unbound."""
 
     def __init__(self, owner: Any, index: Any) -> None:
         self.key, self.name = (id(owner), "item", index), f"the item {index!r}"
         self.owner = self._items = owner
-        self._index = index
+        self.index = index
 
     def get(self) -> Any:
         held = self._items if isinstance(self._items, Mapping) else range(len(self._items))
-        return self._items[self._index] if self._index in held else MISSING
+        return self._items[self.index] if self.index in held else MISSING
 
     def set(self, value: Any) -> None:
+        items, index = self._items, self.index
+        is_list = not isinstance(items, Mapping)
         if value is not MISSING:
-            self._items[self._index] = value
-        elif self.get() is not MISSING:
-            del self._items[self._index]
+            if is_list:  # The items before it are set next.
+                items.extend([MISSING] * (index + 1 - len(items)))
+            items[index] = value
+        elif is_list:
+            del items[index:]
+        elif index in items:
+            del items[index]
 
 
 class Global(Item):
@@ -117,20 +121,3 @@ def variables_in(mention: Any) -> list[Place]:
         *[Variable(name, cell) for name, cell in cells],
         *[Global(name, mention.__globals__) for name in code.co_names],
     ]
-
-
-def is_reachable(target: Any, roots: Iterable[Any]) -> bool:
-    """Whether the target is among the roots, or in their items and attributes."""
-    level, seen = list(roots), set()
-    for _ in range(_DEEPEST_SEARCH):
-        below: list[Any] = []
-        for value in level:
-            if value is target:
-                return True
-            if id(value) not in seen and not isinstance(value, ModuleType):
-                seen.add(id(value))
-                if isinstance(value, dict | list | tuple):
-                    below += value.values() if isinstance(value, dict) else value
-                below += getattr(value, "__dict__", {}).values()
-        level = below
-    return False

@@ -6,6 +6,7 @@ import __future__
 import ast
 import copy
 import linecache
+import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
@@ -30,11 +31,18 @@ def definition_of(code: CodeType, namespace: dict[str, Any]) -> Definition | Non
     for refresh in (False, True):
         if refresh:
             linecache.checkcache(code.co_filename)
-        text = "".join(linecache.getlines(code.co_filename, namespace))
+        text = "".join(linecache.getlines(code.co_filename, namespace)) or _command(code)
         with suppress(SyntaxError, ValueError):
             if found := _parsed(text, code.co_flags & _FUTURE_FLAGS).definition_of(code):
                 return found._replace(node=copy.deepcopy(found.node))
     return None
+
+
+def _command(code: CodeType) -> str:
+    """The text after `python -c`, if the code may have come from there."""
+    if code.co_filename != "<string>" or sys.argv[:1] != ["-c"]:
+        return ""
+    return "".join(sys.orig_argv[-len(sys.argv) :][:1])
 
 
 class _File:
@@ -57,20 +65,23 @@ class _File:
     def definition_of(self, code: CodeType) -> Definition | None:
         candidates = self._definitions.get((code.co_firstlineno, code.co_name), [])
         found = candidates[0] if len(candidates) == 1 else _lambda_of(code, candidates)
-        return found if found and self._gives(code, found.node) else None
+        return found if found and self._gives(code) else None
 
-    def _gives(self, code: CodeType, node: ast.AST) -> bool:
+    def _gives(self, code: CodeType) -> bool:
         """Whether this text, and no earlier one, is what the code was compiled from."""
         outline = _outline(code)
         if outline in self._outlines:
             return True
-        # Notebooks compile each statement by itself, and test runners rewrite `assert`.
+        # Notebooks compile each statement by itself, and pytest rewrites `assert`.
         line = code.co_firstlineno
         around = [each for each in self._tree.body if _first_line(each) <= line <= each.end_lineno]
         alone = [_compile(ast.Module([each], []), "", self._flags) for each in around]
-        return any(outline in _outlines_in(each) for each in alone) or any(
-            isinstance(part, ast.Assert) for part in ast.walk(node)
-        )
+        return any(outline in _outlines_in(each) for each in alone) or _is_from_pytest(code)
+
+
+def _is_from_pytest(code: CodeType) -> bool:
+    inner = [each for each in code.co_consts if type(each) is CodeType]
+    return "@pytest_ar" in code.co_names or any(map(_is_from_pytest, inner))
 
 
 _parsed = lru_cache(32)(_File)

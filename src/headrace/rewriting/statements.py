@@ -181,6 +181,15 @@ class _StatementRewriter(_InStatements):
         node.guard, node.body = node.guard and self.visit(node.guard), self._block(node.body)
         return node
 
+    def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.stmt]:
+        self.generic_visit(node)
+        if not isinstance(node.target, ast.Name):
+            return [node]
+        return [
+            *_placed(node, ast.Expr(call(FRAME, "augments", syntax.name(node.target.id)))),
+            node,
+        ]
+
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
         return self._watched(node, "items_of")
 
