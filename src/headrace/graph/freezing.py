@@ -37,6 +37,11 @@ class Frozen:
     def _function(self) -> Any:
         return self.thawed()
 
+    @property
+    def contents(self) -> Any:
+        """The copy, to be looked at and not called."""
+        return vars(self).get("_copy") or self._function
+
     def thawed(self) -> Any:
         """A new copy of the function, whose calls leave this one as it is."""
         twins = {id(original): twin for original, twin in self._objects}

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from headrace.graph.freezing import Frozen
+
 _LIBRARIES = {"numpy", *sys.stdlib_module_names}
 
 
@@ -27,6 +29,8 @@ def constants_of(value: Any, seen: set[int]) -> Iterator[Any]:
             yield from constants_of(item, seen)
     elif isinstance(value, functools.partial):
         yield from constants_of((value.func, value.args, *sorted(value.keywords.items())), seen)
+    elif isinstance(value, Frozen):
+        yield from constants_of(value.contents, seen)
     elif isinstance(value, types.MethodType):
         yield from constants_of(value.__func__, seen)
     elif isinstance(value, types.CodeType):
