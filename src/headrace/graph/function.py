@@ -57,7 +57,7 @@ class Function:
         self.captures = [tensor for tensor in wanted.values() if tensor.known is None]
         constants = [tensor for tensor in wanted.values() if tensor.known is not None]
         self.plan = Plan([*parameters, *self.captures], kept[::-1], outputs, constants)
-        self._traced = parameters, nodes, outputs
+        self.traced = parameters, nodes, outputs
 
     def output(self, index: int) -> Tensor:
         """One of the tensors that the function gave when it was traced."""
@@ -65,14 +65,14 @@ class Function:
 
     def only(self, outputs: Sequence[int], parameters: Iterable[int] | None = None) -> Function:
         """The function that gives just these outputs, in a flat list, from these parameters."""
-        taken, nodes, given = self._traced
+        taken, nodes, given = self.traced
         if parameters is not None:
             taken = [taken[at] for at in parameters]
         layout = Layout([self.layout.components[at] for at in outputs])
         return Function(taken, nodes, layout, [given[at] for at in outputs])
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_traced"}
+        return {name: value for name, value in vars(self).items() if name != "traced"}
 
 
 def _narrowed(node: Operation, used: list[int]) -> Operation:

@@ -94,6 +94,7 @@ class ElementFunction:
         if isinstance(whole, Untraced):
             self.eager_reason = whole.reason
             whole = _eager(whole.function, whole.probes, argument)
+        self.whole = whole
         self.layout, self.plan, self.captures = whole.layout, whole.plan, whole.captures
 
 

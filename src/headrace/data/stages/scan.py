@@ -8,22 +8,25 @@ import numpy as np
 
 from headrace import errors
 from headrace.data.engine import origins
-from headrace.data.engine.chunk import Chunk, Failure, Item
+from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Failure, Item
 from headrace.data.engine.feed import Counting
 from headrace.data.engine.function_stage import FunctionStage
 from headrace.data.engine.stage import Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
 from headrace.data.engine.user_function import ElementFunction, element_of
+from headrace.graph.plan import CHUNK_ERRORS
 from headrace.graph.randomness import mix, random_bits
+from headrace.graph.recurrence import Recurrence
 from headrace.graph.runtime import Runtime
 from headrace.graph.specs import Layout, flattened
 from headrace.values import arrays, columns, dtypes, literals
 from headrace.values.arrays import Value
+from headrace.values.columns import Shared
 from headrace.values.dtypes import DType
 from headrace.values.strings import Strings
 
-_FIRST_COUNT = 16
-_MOST_AT_ONCE = 4096
+_GROWTH = 16
+_MOST_IN_A_LOOP = 4096
 
 
 class Scan(FunctionStage):
@@ -52,6 +55,8 @@ class Scan(FunctionStage):
                 break
         super().__init__(input, traced, Layout(result[1]))
         self.initial = [self.parameter(tensor) for tensor in initial]
+        plain = not (traced.eager_reason or self.seed or self.calls_back)
+        self.recurrence = Recurrence(traced.whole, len(initial)) if plain else None
 
     def cardinality(self) -> int:
         return self.inputs[0].cardinality()
@@ -60,7 +65,13 @@ class Scan(FunctionStage):
         return list(self.initial)
 
     def explained(self, settings: list[str]) -> str:
-        return f"{self.name}({self.function.name}): loops over elements, to carry its state"
+        if self.recurrence is None:
+            return f"{self.label()}: loops over elements"
+        step = self.recurrence.step
+        looped = sorted({each.op.op_type for each in step.plan.steps} if step else ())
+        return super().explained(
+            settings
+        ) + f", and steps its state through {', '.join(looped)}" * bool(looped)
 
     def open(self, context: Context, state: State) -> Cursor:  # type: ignore[override]
         return _Cursor(self, context, state)
@@ -83,10 +94,12 @@ class _Cursor(Counting):
         self._captured = [context.value(tensor) for tensor in stage.function.captures]
         self._runtime, self._epoch = Runtime(entropy=stage.key(context)), mix(context.epoch)
         self._dtypes = [spec.dtype for spec in stage.carried.components]
-        self._carried = [context.value(tensor) for tensor in stage.initial]
+        self._carried = [arrays.frozen(context.value(tensor)) for tensor in stage.initial]
         if state:
             self._carried = list(map(_from_plain, state["carried"], self._dtypes))
-        self._at_once, self._given = _FIRST_COUNT, 0
+        self._at_once, self._given = _GROWTH, 0
+        only_sums = stage.recurrence is not None and stage.recurrence.step is None
+        self._most = MOST_ELEMENTS if only_sums else _MOST_IN_A_LOOP
         while self._given < replayed and self.next(replayed - self._given) is not None:
             pass
 
@@ -96,13 +109,33 @@ class _Cursor(Counting):
         if chunk is None:
             self._given += 1
             return self.input.take(1)
-        item = self._stepped(chunk)
+        item = self._at_one_go(chunk) or self._stepped(chunk)
         done = item.count if isinstance(item, Chunk) else 1
         self.input.take_chunk(done)
         self.count, self._given = self.count + done, self._given + done
         if isinstance(item, Chunk):
-            self._at_once = min(self._budget * done // (item.nbytes + 1) + 1, _MOST_AT_ONCE)
+            size = item.nbytes + done * sum([value.nbytes for value in self._carried])
+            self._at_once = min(
+                self._budget * done // (size + 1) + 1, _GROWTH * self._at_once, self._most
+            )
         return item
+
+    def _at_one_go(self, chunk: Chunk) -> Chunk | None:
+        """The results for all the elements, unless one fails."""
+        recurrence, size = self._stage.recurrence, len(self._carried)
+        if recurrence is None or chunk.count == 1:
+            return None
+        inputs = [*chunk.columns, *[Shared(value, chunk.count) for value in self._captured]]
+        try:
+            with self._runtime:
+                states = recurrence.states(self._carried, inputs, chunk.count)
+                results = self._stage.function.plan.run_chunk([*states, *inputs], chunk.count)
+        except CHUNK_ERRORS:
+            self._at_once = 1
+            return None
+        last = [column.cut(chunk.count - 1, chunk.count) for column in results[:size]]
+        self._carried = [arrays.frozen(column.detached().at(0)) for column in last]
+        return Chunk(results[size:], chunk.origins)
 
     def _stepped(self, chunk: Chunk) -> Chunk | Failure:
         """The results for the elements before the first that fails, or else that failure."""
