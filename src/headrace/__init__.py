@@ -64,6 +64,7 @@ if _typing.TYPE_CHECKING:
         config as config,
         data as data,
         debugging as debugging,
+        distribute as distribute,
         dtypes as dtypes,
         image as image,
         io as io,
@@ -81,7 +82,9 @@ if _typing.TYPE_CHECKING:
         sparse as sparse,
         strings as strings,
         train as train,
+        types as types,
         typing as typing,
+        version as version,
     )
     from headrace._top_level import *
 else:  # A type checker that saw this would let every misspelt name pass.

@@ -16,8 +16,13 @@ from headrace.graph.node import Node as Node, Operation as Operation
 from headrace.graph.scope import Scope as Scope
 from headrace.graph.session import Session as Session
 from headrace.graph.signature import Attrs as Attrs
-from headrace.graph.specs import TensorSpec as TensorSpec, TypeSpec as TypeSpec
+from headrace.graph.specs import (
+    TensorSpec as TensorSpec,
+    TypeSpec as TypeSpec,
+    type_spec_from_value as type_spec_from_value,
+)
 from headrace.graph.tensor import Output as Output, Tensor as Tensor
+from headrace.graph.variable import Variable as Variable
 from headrace.linalg import einsum as einsum, matmul as matmul, norm as norm, tensordot as tensordot
 from headrace.math import (
     abs as abs,

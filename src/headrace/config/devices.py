@@ -20,6 +20,11 @@ def list_physical_devices(device_type: str | None = None) -> list[PhysicalDevice
     return [PhysicalDevice("/physical_device:CPU:0", "CPU")] if device_type in (None, "CPU") else []
 
 
+def get_visible_devices(device_type: str | None = None) -> list[PhysicalDevice]:
+    """The same as `list_physical_devices`, since the CPU cannot be hidden."""
+    return list_physical_devices(device_type)
+
+
 def set_visible_devices(
     devices: PhysicalDevice | Sequence[PhysicalDevice], device_type: str | None = None
 ) -> None:

@@ -6,6 +6,7 @@ from headrace.control.dependencies import (
     control_dependencies as control_dependencies,
     device as device,
     group as group,
+    init_scope as init_scope,
     name_scope as name_scope,
     no_op as no_op,
 )

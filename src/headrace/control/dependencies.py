@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from headrace import ops
-from headrace.graph.graph import current_graph
+from headrace.graph.graph import building, current_graph
 from headrace.graph.scope import Scope
+from headrace.graph.tracing import FunctionGraph
 from headrace.values import nest
 
 
@@ -40,3 +41,13 @@ def name_scope(name: str) -> AbstractContextManager[str]:
 def device(device_name: str | None) -> AbstractContextManager[None]:
     """A hint on where to run, which changes nothing: all ops run on the CPU."""
     return nullcontext()
+
+
+@contextmanager
+def init_scope() -> Iterator[None]:
+    """A context in which ops go where they would outside all traced functions."""
+    graph = current_graph()
+    while isinstance(graph, FunctionGraph):
+        graph = graph.outer
+    with building(graph):
+        yield

@@ -17,6 +17,7 @@ from headrace.debugging.assertions import (
     assert_rank as assert_rank,
     assert_rank_at_least as assert_rank_at_least,
     check_numerics as check_numerics,
+    is_numeric_tensor as is_numeric_tensor,
 )
 from headrace.debugging.shapes import (
     assert_integer as assert_integer,

@@ -207,3 +207,10 @@ def check_numerics(tensor: TensorLike, message: str, name: str | None = None) ->
 def assert_all_finite(x: TensorLike, message: str, name: str | None = None) -> Tensor:
     """`check_numerics` under another name."""
     return check_numerics(x, message, name)
+
+
+def is_numeric_tensor(tensor: object) -> bool:
+    """Whether this is a dense tensor of integers, floats or complex numbers."""
+    return isinstance(tensor, Tensor) and (
+        tensor.dtype.is_integer or tensor.dtype.is_floating or tensor.dtype.is_complex
+    )

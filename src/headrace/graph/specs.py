@@ -193,6 +193,17 @@ def spec_of(leaf: Any) -> TypeSpec | None:
     return leaf.type_spec if isinstance(leaf, CompositeTensor) else TensorSpec.from_tensor(leaf)
 
 
+def type_spec_from_value(value: Any) -> TypeSpec:
+    """The spec of a tensor of any kind, of a dataset, or of data that can be a tensor."""
+    try:
+        spec = spec_of(as_leaf(value))
+    except ValueError as error:
+        raise TypeError(f"{value!r} has no TypeSpec: {error}") from None
+    if spec is None:
+        raise TypeError("None has no TypeSpec")
+    return spec
+
+
 def as_leaf(data: Any) -> Any:
     """A dense or composite tensor, or None, from anything that can be one."""
     return data if data is None or isinstance(data, CompositeTensor) else to_tensor(data)

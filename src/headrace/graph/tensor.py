@@ -152,6 +152,8 @@ class Tensor(Exporter):
             )
         return arrays.unboxed(arrays.handed_out(arrays.frozen(self.known)))
 
+    _numpy = numpy  # What tfds.as_numpy calls.
+
     def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
         """The value, from the given Session or the default one."""
         return self.graph.run_in_session(self, feed_dict, session)

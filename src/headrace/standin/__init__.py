@@ -39,6 +39,11 @@ def is_installed() -> bool:
     return getattr(sys.modules.get("tensorflow"), "__stands_in__", False) is True
 
 
+def reported_version() -> str:
+    """`__version__` of the modules that programs import as `tf`, such as `compat.v1`."""
+    return TENSORFLOW_VERSION if is_installed() else sys.modules["headrace"].__version__
+
+
 def environment() -> dict[str, str]:
     """This process's variables, changed so that each Python started with them has the stand-in."""
     folders = filter(None, [FOLDER, os.environ.get("PYTHONPATH")])

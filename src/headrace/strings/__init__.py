@@ -17,6 +17,7 @@ from headrace.strings.editing import (
 from headrace.strings.numbers import (
     as_string as as_string,
     to_hash_bucket_fast as to_hash_bucket_fast,
+    to_hash_bucket_strong as to_hash_bucket_strong,
     to_number as to_number,
 )
 from headrace.strings.splitting import (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from headrace import ops
@@ -40,3 +41,10 @@ def as_string(
 def to_hash_bucket_fast(input: TensorLike, num_buckets: int, name: str | None = None) -> Any:
     """Each string's bucket, by its FarmHash fingerprint: the same one as in TensorFlow."""
     return ops.StringToHashBucketFast.apply(input, num_buckets, name=name)
+
+
+def to_hash_bucket_strong(
+    input: TensorLike, num_buckets: int, key: Sequence[int], name: str | None = None
+) -> Any:
+    """Each string's bucket, by its SipHash under a key of two integers, as in TensorFlow."""
+    return ops.StringToHashBucketStrong.apply(input, num_buckets, key, name=name)

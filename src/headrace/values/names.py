@@ -6,6 +6,8 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NoReturn
 
+from headrace.standin import reported_version
+
 # What pip calls a library, where that is not the name that it is imported by.
 _PIP_NAMES = {"PIL": "pillow", "ray": "'ray[data]'"}
 
@@ -49,7 +51,9 @@ def offer_over(base_name: str, module_name: str, *namespaces: str) -> Callable[[
     members["__dir__"] = lambda: {*members["__all__"], *dir(base)}
 
     def find(name: str) -> Any:
-        if (name.startswith("_") and name != "__version__") or not hasattr(base, name):
+        if name == "__version__" and hasattr(base, name):
+            return reported_version()
+        if name.startswith("_") or not hasattr(base, name):
             raise missing_name(module_name, name)
         return getattr(base, name)
 

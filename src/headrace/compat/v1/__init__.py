@@ -27,6 +27,7 @@ from headrace.graph.graph import (
 )
 from headrace.graph.session import ConfigProto, RunOptions
 from headrace.queue import *
+from headrace.standin import reported_version as _reported_version
 from headrace.values.names import missing_name as _missing_name
 
 # Modules that only hold the names above, and are no namespaces of TensorFlow's.
@@ -50,7 +51,9 @@ def __dir__() -> list[str]:
 
 
 def __getattr__(name: str) -> _Any:
-    if name == "__version__" or (name.isidentifier() and not name.startswith("_")):
+    if name == "__version__":
+        return _reported_version()
+    if name.isidentifier() and not name.startswith("_"):
         if _find_spec(f"{__name__}.{name}"):
             return _import_module(f"{__name__}.{name}")
         try:

@@ -11,7 +11,7 @@ from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Deferred, Failure, 
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.padding import Padder
 from headrace.data.engine.stacking import Stacker
-from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.engine.stage import INFINITE, UNKNOWN, Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
 from headrace.data.stages.measure import Measure
 
@@ -48,6 +48,9 @@ class Bucket(Stage):
         super().__init__(element.changed(lambda spec: spec.batched(None)), input)
         self.boundaries, self.sizes, self.stackers = boundaries, sizes, stackers
         self.drop_remainder = drop_remainder
+
+    def cardinality(self) -> int:
+        return INFINITE if self.inputs[0].cardinality() == INFINITE else UNKNOWN
 
     def settings(self) -> dict[str, Any]:
         sizes = {"bucket_boundaries": self.boundaries, "bucket_batch_sizes": self.sizes}

@@ -14,7 +14,15 @@ from headrace.data.engine.chunk import Chunk, Deferred, Item, joined
 from headrace.data.engine.feed import Feed, Passing, Refused
 from headrace.data.engine.inner_datasets import InnerDatasets, RewrittenDatasets
 from headrace.data.engine.sizing import ChunkSizer
-from headrace.data.engine.stage import Context, Cursor, Stage, State, require_at_least
+from headrace.data.engine.stage import (
+    INFINITE,
+    UNKNOWN,
+    Context,
+    Cursor,
+    Stage,
+    State,
+    require_at_least,
+)
 from headrace.data.engine.traits import Trait
 from headrace.graph.op import Effect
 from headrace.graph.randomness import mix, random_bits
@@ -58,6 +66,10 @@ class Interleave(Stage):
         self.on_demand |= self.function.on_demand
         if self.function.eager_reason or self.function.plan.effects & Effect.RANDOM:
             self.draw_seed(None)
+
+    def cardinality(self) -> int:
+        endless = self.errors_count and self.inputs[0].cardinality() == INFINITE
+        return INFINITE if endless else UNKNOWN  # TensorFlow knows it only in its parallel form.
 
     def settings(self) -> dict[str, Any]:
         return {"cycle_length": self.cycle_length, "block_length": self.block_length}

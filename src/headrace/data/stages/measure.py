@@ -24,6 +24,9 @@ class Measure(FunctionStage):
         super().__init__(input, traced, Layout((input.layout.structure, spec)))
         self.dtype = spec.dtype
 
+    def cardinality(self) -> int:
+        return self.inputs[0].cardinality()
+
     def output(self, chunk: Chunk, results: list[Column]) -> list[Item]:
         scalars = results[0].stacked()
         if scalars is not None and scalars.size == chunk.count:

@@ -8,7 +8,12 @@ from headrace.ops.strings.files import ReadFile, WriteFile
 from headrace.ops.strings.joining import ReduceJoin, StringJoin
 from headrace.ops.strings.length import StringLength
 from headrace.ops.strings.matching import MatchingFiles
-from headrace.ops.strings.numbers import AsString, StringToHashBucketFast, StringToNumber
+from headrace.ops.strings.numbers import (
+    AsString,
+    StringToHashBucketFast,
+    StringToHashBucketStrong,
+    StringToNumber,
+)
 from headrace.ops.strings.patterns import RegexFullMatch, RegexReplace
 from headrace.ops.strings.raw import DecodePaddedRaw, DecodeRaw
 from headrace.ops.strings.unicode import UnicodeTranscode
@@ -31,6 +36,7 @@ __all__ = [
     "StringLower",
     "StringStrip",
     "StringToHashBucketFast",
+    "StringToHashBucketStrong",
     "StringToNumber",
     "StringUpper",
     "Substr",

@@ -10,9 +10,9 @@ import numpy as np
 from headrace.errors import InvalidArgumentError
 from headrace.graph.batching import PerItem
 from headrace.graph.op import Spec
-from headrace.graph.signature import Attr, In, Out, integer, text
+from headrace.graph.signature import Attr, In, Out, integer, text, tuple_of
 from headrace.graph.tensor import Tensor
-from headrace.kernels import _numbers
+from headrace.kernels import _numbers, _siphash
 from headrace.ops.strings.editing import PerString
 from headrace.values import arrays, dtypes
 from headrace.values.arrays import Value
@@ -116,7 +116,27 @@ class StringToHashBucketFast(PerString):
         return super().infer(strings)
 
     def compute(self, strings: Strings) -> np.ndarray:
+        buckets = self._hashes(strings) % np.uint64(self.num_buckets)
+        return buckets.view(np.int64).reshape(strings.shape)
+
+    def _hashes(self, strings: Strings) -> np.ndarray:
         from farmhash import Fingerprint64
 
-        hashes = np.fromiter(map(Fingerprint64, strings.to_bytes()), np.uint64, strings.size)
-        return (hashes % np.uint64(self.num_buckets)).view(np.int64).reshape(strings.shape)
+        return np.fromiter(map(Fingerprint64, strings.to_bytes()), np.uint64, strings.size)
+
+
+class StringToHashBucketStrong(StringToHashBucketFast):
+    """Each string's SipHash under a key of two integers, modulo `num_buckets`."""
+
+    key = Attr(tuple_of(integer))
+
+    def infer(self, strings: Tensor, *settings: Any) -> Spec:
+        if len(self.key) != 2:
+            raise ValueError(f"the key must have 2 integers, but it has {len(self.key)}")
+        return super().infer(strings)
+
+    def _hashes(self, strings: Strings) -> np.ndarray:
+        hashes = np.empty(strings.size, np.uint64)
+        first, second = (half % 2**64 for half in self.key)
+        _siphash.hashes(*strings.spans(), first, second, hashes)
+        return hashes
