@@ -5,7 +5,7 @@ Each op is mapped over a dataset that repeats one image of 350 x 350, on one thr
 run in turns, and the best pass of each counts.
 
     pip install ".[bench]"
-    python bench/pixels.py [OP ...] [--passes 5] [--images 64]
+    python bench/pixels.py [OP ...] [--passes 5] [--images 200]
 """
 
 import argparse
@@ -66,26 +66,24 @@ def inputs():
 
 
 def microseconds(dataset, count):
-    elements = iter(dataset)
-    next(elements)
     start = time.process_time()
-    for _ in range(count):
-        next(elements)
+    for _ in dataset:
+        pass
     return (time.process_time() - start) / count * 1e6
 
 
-def mapped(tf, op, image):
+def mapped(tf, op, image, count):
     # Two different elements, so that neither library can do the work just once.
     options, pair = tf.data.Options(), tf.data.Dataset.from_tensor_slices(tf.stack([image] * 2))
     options.threading.max_intra_op_parallelism = 1
-    return pair.cache().repeat().map(lambda x: op(tf, x)).with_options(options)
+    return pair.cache().repeat().take(count).map(lambda x: op(tf, x)).with_options(options)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("ops", nargs="*", metavar="OP", help=", ".join(OPS))
     parser.add_argument("--passes", type=int, default=5)
-    parser.add_argument("--images", type=int, default=64)
+    parser.add_argument("--images", type=int, default=200)
     args, forms = parser.parse_args(), inputs()
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     import tensorflow
@@ -94,7 +92,7 @@ def main():
     print("| Op | TensorFlow, µs | headrace, µs | Ratio |\n| --- | ---: | ---: | ---: |")
     for name in args.ops or OPS:
         form, op = OPS[name]
-        sides = [mapped(tf, op, forms[form]) for tf in (tensorflow, headrace)]
+        sides = [mapped(tf, op, forms[form], args.images) for tf in (tensorflow, headrace)]
         times = [[microseconds(side, args.images) for side in sides] for _ in range(args.passes)]
         theirs, ours = np.min(times, axis=0)
         print(f"| {name} | {theirs:,.0f} | {ours:,.0f} | {theirs / ours:.1f} |", flush=True)

@@ -57,7 +57,9 @@ cdef void fill_normals(
                 done += 1
 
 
-def normals(const uint64_t[:, ::1] states, const int64_t[::1] splits, real[::1] out, bint truncated):
+def normals(
+    const uint64_t[:, ::1] states, const int64_t[::1] splits, real[::1] out, bint truncated
+):
     """Fill each run with standard normal numbers, or with those of them that are within 2."""
     cdef Py_ssize_t i, at, count, group = 16 // sizeof(real)
     check_runs(states, splits, out.shape[0])

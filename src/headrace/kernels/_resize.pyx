@@ -8,7 +8,7 @@ from ._views cimport Views
 import numpy as np
 
 cdef extern from "resize.h" nogil:
-    enum: HR_LANES, HR_BAND
+    enum: HR_SCRATCH_ROWS
     ctypedef enum hr_method:
         HR_NEAREST, HR_LINEAR, HR_CUBIC, HR_AREA, HR_TRIANGLE, HR_GAUSSIAN, HR_KEYS_CUBIC
         HR_MITCHELL_CUBIC, HR_LANCZOS3, HR_LANCZOS5
@@ -36,8 +36,8 @@ cdef extern from "resize.h" nogil:
     )
     void hr_fill_outside(const hr_resizing* job, float level)
     void hr_pick_pixels(const hr_resizing* job)
-    void hr_blend_portable(const hr_resizing* job)
-    void hr_blend_vector(const hr_resizing* job)
+    void hr_blend_portable(hr_resizing* job)
+    void hr_blend_vector(hr_resizing* job)
 
 FILTERS = {
     "triangle": HR_TRIANGLE,
@@ -120,8 +120,9 @@ cdef tuple prepare(hr_resizing* job, Views images, Views out):
         if not images.size(i) or not out.size(i) or images.shape(i)[2] != out.shape(i)[2]:
             raise ValueError("the images must not be empty, and must keep their channels")
         longest = max(longest, max(images.shape(i)[1], out.shape(i)[1]) * out.shape(i)[2])
-    job.itemsize, job.pitch = images.itemsize, (longest + HR_LANES) // 16 * 16 + 16
-    cdef float[::1] scratch = np.zeros(1 if picks else 2 * HR_BAND * job.pitch, np.float32)
+    # An odd number of cache lines keeps the rows from evicting one another.
+    job.itemsize, job.pitch = images.itemsize, (longest + 8 + 15) // 16 * 16 | 16
+    cdef float[::1] scratch = np.zeros(1 if picks else HR_SCRATCH_ROWS * job.pitch, np.float32)
     job.scratch = &scratch[0]
     rows = room_for(&job.rows, &job.how, images, out, 0)
     return scratch, rows, room_for(&job.columns, &job.how, images, out, 1)

@@ -7,11 +7,12 @@
 #include "taps.h"
 
 #define HR_LANES 4 /* The channels of a pixel that are done at once. */
-#define HR_BAND 4  /* The rows that are done at once along a row, which share their taps. */
+#define HR_BAND 8  /* The rows that are done at once along a row, which share their taps. */
+#define HR_SCRATCH_ROWS (3 * HR_BAND)
 typedef float hr_pixel __attribute__((vector_size(HR_LANES * sizeof(float))));
 
-/* Rows are contiguous, of floats or else bytes. `scratch` has 2 * HR_BAND rows, `pitch` floats
-   apart, each with room for a row of either image and HR_LANES floats more. */
+/* Rows are contiguous, of floats or else bytes. `scratch` has HR_SCRATCH_ROWS, `pitch` floats apart,
+   each with room for a row of either image and 8 floats more. */
 typedef struct {
     hr_sampling how;
     hr_axis rows, columns;
@@ -20,6 +21,7 @@ typedef struct {
     int64_t source_stride, out_stride, channels, itemsize, pitch;
     float *scratch;
     int is_box;
+    const void *plan; /* For hr_mix_bytes, or NULL. */
 } hr_resizing;
 
 HR_INLINE hr_pixel hr_pixel_at(const float *samples) {
@@ -63,27 +65,6 @@ HR_INLINE void hr_mix_pairs(const hr_resizing *job, int64_t channels, int count,
     }
 }
 
-/* Mixes pairs of columns, and then pairs of rows. */
-HR_INLINE void hr_bilinear(const hr_resizing *job, int64_t channels) {
-    int64_t size = job->columns.after * channels, held[2] = {-1, -1};
-    float *mixed[2] = {job->scratch + 2 * job->pitch, job->scratch + 3 * job->pitch};
-    for (int64_t y = 0; y < job->rows.after; y++) {
-        const hr_tap *pair = job->rows.taps + 2 * y;
-        int has_pair = held[0] == pair[0].index && held[1] == pair[1].index;
-        if (!has_pair && held[1] == pair[0].index) { /* The lower row becomes the upper one. */
-            float *spare = mixed[0];
-            mixed[0] = mixed[1], mixed[1] = spare;
-            hr_mix_pairs(job, channels, 1, pair + 1, mixed + 1);
-        } else if (!has_pair) {
-            hr_mix_pairs(job, channels, 2, pair, mixed);
-        }
-        held[0] = pair[0].index, held[1] = pair[1].index;
-        const float *restrict upper = mixed[0], *restrict lower = mixed[1], share = pair[1].weight;
-        float *restrict out = hr_out_row(job, y);
-        for (int64_t at = 0; at < size; at++) out[at] = upper[at] + (lower[at] - upper[at]) * share;
-    }
-}
-
 /* Resizes the first HR_BAND rows of the scratch along their length, into the others. */
 HR_INLINE void hr_weigh_along(const hr_resizing *job, int64_t channels) {
     const int64_t pitch = job->pitch, *ends = job->columns.ends, width = job->columns.after;
@@ -117,43 +98,56 @@ static void hr_weigh_down(const hr_resizing *job, const hr_tap *tap, const hr_ta
 }
 
 #ifdef HR_X86
-#define HR_STRIP 32 /* The samples whose sums are held in registers. */
-
-HR_VECTOR HR_INLINE __m256 hr_eight_samples(const char *row, int64_t at, int bytes) {
-    if (!bytes) return _mm256_loadu_ps((const float *)row + at);
-    return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(row + at))));
-}
-
-HR_VECTOR static void hr_weigh_down_vector(const hr_resizing *job, const hr_tap *first,
-                                           const hr_tap *end, int64_t size, float *out) {
-    const int bytes = job->itemsize == 1;
-    if (size < HR_STRIP) hr_weigh_down(job, first, end, size, out);
-    else for (int64_t at = 0; at < size; at += HR_STRIP) {
-        if (at > size - HR_STRIP) at = size - HR_STRIP; /* The last overlaps the one before. */
-        __m256 sums[HR_STRIP / 8] = {{0}};
-        for (const hr_tap *tap = first; tap < end; tap++) {
-            const char *row = hr_source_row(job, tap->index);
-            for (int part = 0; part < HR_STRIP / 8; part++)
-                sums[part] += hr_eight_samples(row, at + 8 * part, bytes) * tap->weight;
-        }
-        for (int part = 0; part < HR_STRIP / 8; part++)
-            _mm256_storeu_ps(out + at + 8 * part, sums[part]);
-    }
-}
+#include "resize_vector.h"
+#else
+#define hr_weigh_down_vector hr_weigh_down
+#define hr_weigh_along_rgb(job) hr_weigh_along(job, 3)
+#define hr_mix_bytes(job, count, rows, mixed) ((void)0)
 #endif
 
-typedef void (*hr_weigher)(const hr_resizing *, const hr_tap *, const hr_tap *, int64_t, float *);
+HR_INLINE void hr_mix(const hr_resizing *job, int64_t channels, int vector, int count,
+                      const hr_tap *rows, float *const *mixed) {
+    if (vector && job->plan) hr_mix_bytes(job, count, rows, mixed);
+    else hr_mix_pairs(job, channels, count, rows, mixed);
+}
 
-HR_INLINE void hr_rows_first(const hr_resizing *job, int64_t channels, hr_weigher weigh) {
+/* Mixes pairs of columns, and then pairs of rows. */
+HR_INLINE void hr_bilinear(const hr_resizing *job, int64_t channels, int vector) {
+    int64_t size = job->columns.after * channels, held[2] = {-1, -1};
+    float *mixed[2] = {job->scratch + 2 * job->pitch, job->scratch + 3 * job->pitch};
+    for (int64_t y = 0; y < job->rows.after; y++) {
+        const hr_tap *pair = job->rows.taps + 2 * y;
+        int has_pair = held[0] == pair[0].index && held[1] == pair[1].index;
+        if (!has_pair && held[1] == pair[0].index) { /* The lower row becomes the upper one. */
+            float *spare = mixed[0];
+            mixed[0] = mixed[1], mixed[1] = spare;
+            hr_mix(job, channels, vector, 1, pair + 1, mixed + 1);
+        } else if (!has_pair) {
+            hr_mix(job, channels, vector, 2, pair, mixed);
+        }
+        held[0] = pair[0].index, held[1] = pair[1].index;
+        const float *restrict upper = mixed[0], *restrict lower = mixed[1], share = pair[1].weight;
+        float *restrict out = hr_out_row(job, y);
+        for (int64_t at = 0; at < size; at++) out[at] = upper[at] + (lower[at] - upper[at]) * share;
+    }
+}
+
+HR_INLINE void hr_weigh_band(const hr_resizing *job, int64_t channels, int vector) {
+    if (vector && channels == 3 && job->columns.after > 8) hr_weigh_along_rgb(job);
+    else hr_weigh_along(job, channels);
+}
+
+HR_INLINE void hr_rows_first(const hr_resizing *job, int64_t channels, int vector) {
     const hr_tap *first = job->rows.taps;
     for (int64_t top = 0; top < job->rows.after; top += HR_BAND) {
         int64_t count = job->rows.after - top < HR_BAND ? job->rows.after - top : HR_BAND;
         for (int64_t y = 0; y < count; y++) {
             const hr_tap *end = job->rows.taps + job->rows.ends[top + y];
-            weigh(job, first, end, job->columns.before * channels, job->scratch + y * job->pitch);
+            (vector ? hr_weigh_down_vector : hr_weigh_down)(
+                job, first, end, job->columns.before * channels, job->scratch + y * job->pitch);
             first = end;
         }
-        hr_weigh_along(job, channels);
+        hr_weigh_band(job, channels, vector);
         for (int64_t y = 0; y < count; y++)
             memcpy(hr_out_row(job, top + y), job->scratch + (HR_BAND + y) * job->pitch,
                    job->columns.after * channels * sizeof(float));
@@ -161,7 +155,7 @@ HR_INLINE void hr_rows_first(const hr_resizing *job, int64_t channels, hr_weighe
 }
 
 /* The mean of each area: sums along the rows, then sums of those. */
-HR_INLINE void hr_area_means(const hr_resizing *job, int64_t channels) {
+HR_INLINE void hr_area_means(const hr_resizing *job, int64_t channels, int vector) {
     const hr_axis *rows = &job->rows, *columns = &job->columns;
     const hr_tap *tap = rows->taps;
     int64_t size = columns->after * channels, top = -HR_BAND;
@@ -175,7 +169,7 @@ HR_INLINE void hr_area_means(const hr_resizing *job, int64_t channels) {
                 top = tap->index;
                 for (int64_t k = 0; k < HR_BAND && top + k < rows->before; k++)
                     hr_widen_row(job, top + k, job->scratch + k * job->pitch);
-                hr_weigh_along(job, channels);
+                hr_weigh_band(job, channels, vector);
             }
             const float *restrict sums = job->scratch + (HR_BAND + tap->index - top) * job->pitch;
             const float weight = tap->weight;
@@ -219,25 +213,29 @@ static void hr_fill_outside(const hr_resizing *job, float level) {
     }
 }
 
-HR_INLINE void hr_blend_sized(const hr_resizing *job, int64_t channels, hr_weigher weigh) {
+HR_INLINE void hr_blend_sized(const hr_resizing *job, int64_t channels, int vector) {
     const hr_axis *rows = &job->rows, *columns = &job->columns;
-    if (job->how.method == HR_AREA) hr_area_means(job, channels);
-    else if (job->how.method != HR_LINEAR) hr_rows_first(job, channels, weigh);
+    if (job->how.method == HR_AREA) hr_area_means(job, channels, vector);
+    else if (job->how.method != HR_LINEAR) hr_rows_first(job, channels, vector);
     else if (job->is_box || rows->before != rows->after || columns->before != columns->after)
-        hr_bilinear(job, channels);
+        hr_bilinear(job, channels, vector);
     else for (int64_t y = 0; y < rows->after; y++) hr_widen_row(job, y, hr_out_row(job, y));
 }
 
 /* Any method but HR_NEAREST. Three channels, the usual number, get loops of their own. */
-HR_INLINE void hr_blend(const hr_resizing *job, hr_weigher weigh) {
-    if (job->channels == 3) hr_blend_sized(job, 3, weigh);
-    else hr_blend_sized(job, job->channels, weigh);
+HR_INLINE void hr_blend(const hr_resizing *job, int vector) {
+    if (job->channels == 3) hr_blend_sized(job, 3, vector);
+    else hr_blend_sized(job, job->channels, vector);
 }
 
-static void hr_blend_portable(const hr_resizing *job) { hr_blend(job, hr_weigh_down); }
+static void hr_blend_portable(hr_resizing *job) { hr_blend(job, 0); }
 
 #ifdef HR_X86
-HR_VECTOR static void hr_blend_vector(const hr_resizing *job) { hr_blend(job, hr_weigh_down_vector); }
+HR_VECTOR static void hr_blend_vector(hr_resizing *job) {
+    hr_eight_pairs *table = (hr_eight_pairs *)(job->scratch + HR_BAND * job->pitch);
+    job->plan = job->how.method == HR_LINEAR && hr_plan_pairs(job, table) ? table : NULL;
+    hr_blend(job, 1);
+}
 #else
 #define hr_blend_vector hr_blend_portable
 #endif
