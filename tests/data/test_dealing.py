@@ -171,6 +171,15 @@ def test_a_remote_file_with_an_index_is_cut_into_ranges():
     assert [part[-1] - part[0] for part in parts] == [99] * 4
 
 
+def test_many_remote_files_are_weighed_by_one_listing(monkeypatch):
+    sizes = {f"memory://listed/part-{at:02}": at for at in range(40)}
+    fsspec.filesystem("memory").pipe({path: bytes(size) for path, size in sizes.items()})
+    asked, size_of = [], records.files.size
+    monkeypatch.setattr(records.files, "size", lambda path: asked.append(path) or size_of(path))
+    assert weighing.sizes_of([*sizes, "memory://listed/part-99"]) == sizes
+    assert sorted(asked) == ["memory://listed/part-00", "memory://listed/part-99"]
+
+
 def test_files_whose_records_plainly_differ_in_size_are_counted_or_reported(monkeypatch):
     everything = write_shards([200, 800], [800, 188])
     parts = shares(interleaved, 2, 1)

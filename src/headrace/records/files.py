@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -120,6 +121,25 @@ def isdir(path: AnyPath) -> bool:
 def size(path: AnyPath) -> int:
     """The number of bytes in the file, as stored."""
     return stat(path).length
+
+
+def listed_sizes(paths: Sequence[str]) -> dict[str, int]:
+    """The sizes of those remote files that a listing tells more quickly than `size` would."""
+    folders: dict[str, dict[str, str]] = defaultdict(dict)
+    for path in paths:
+        if is_url(path) and not urls.is_http(path) and "::" not in path:
+            folder, name = urls.split(path)
+            folders[folder][name] = path
+    sizes = {}
+    for folder, named in folders.items():
+        if len(named) > _CALLS_AT_ONCE:
+            from headrace.records.remote.store import RemoteStore
+
+            # One may read files without a right to list them.
+            with suppress(errors.OpError), translating(folder):
+                listed = RemoteStore().sizes(folder, os.path.commonprefix(list(named)))
+                sizes |= {path: listed[name] for name, path in named.items() if name in listed}
+    return sizes
 
 
 def listdir(path: AnyPath) -> list[str]:

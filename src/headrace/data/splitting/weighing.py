@@ -5,16 +5,13 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 
 from headrace import errors, records
 from headrace.records.headers import first_record_sizes
 from headrace.records.index import indexed_count
 from headrace.records.patterns import TFDS_INFO
 from headrace.records.shard_lengths import stated_lengths
-from headrace.values.workers import Workers
 
-_REQUESTS_AT_ONCE = 16
 _MOST_FILES_PROBED = 256
 _RECORDS_PROBED = 16
 _MOST_BYTES_COUNTED = 256 << 20
@@ -22,7 +19,9 @@ _MOST_BYTES_COUNTED = 256 << 20
 
 def sizes_of(paths: list[str]) -> dict[str, int]:
     """A missing file is left out, to be reported when it is due. Any other failure raises."""
-    return _asked(records.files.size, paths)
+    sizes = records.files.listed_sizes(paths)
+    sizes |= _asked(records.files.size, [path for path in paths if path not in sizes])
+    return {path: sizes[path] for path in paths if path in sizes}
 
 
 def indexed_counts(sizes: dict[str, int]) -> dict[str, int] | None:
@@ -103,10 +102,5 @@ def _asked(ask: Callable[[str], int | None], paths: list[str]) -> dict[str, int]
             return ask(path)
         return None
 
-    if any(map(records.files.is_url, paths)):
-        with Workers(_REQUESTS_AT_ONCE) as workers:
-            jobs = [workers.submit(partial(answer, path)) for path in paths]
-            answers = [job.result() for job in jobs]
-    else:
-        answers = list(map(answer, paths))
+    answers = records.files.for_each(answer, paths)
     return {path: found for path, found in zip(paths, answers, strict=True) if found is not None}

@@ -83,6 +83,12 @@ class Client:
                 raise NotADirectoryError(errno.ENOTDIR, "this is a file, not a folder")
         return found
 
+    def sizes(self, prefix: str) -> dict[str, int]:
+        """By name: the sizes that a listing gives of the files, at least those with the prefix."""
+        self.system.invalidate_cache(self.path)
+        listed = [info for info in self._listing(prefix) if info["type"] == "file"]
+        return {posixpath.basename(info["name"]): info["size"] for info in listed if info["size"]}
+
     def open_to_write(self, mode: str) -> Any:
         """The file system's own file object."""
         self.system.invalidate_cache(self.path)

@@ -99,6 +99,9 @@ class RemoteStore:
         found.pop("", None)
         return found
 
+    def sizes(self, url: str, prefix: str) -> dict[str, int]:
+        return retried(url, partial(behind_cache(url).sizes, prefix))
+
     def makedirs(self, url: str) -> None:
         client = behind_cache(url)
         try:
