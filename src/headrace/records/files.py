@@ -137,7 +137,8 @@ def listed_sizes(paths: Sequence[str]) -> dict[str, int]:
 
             # One may read files without a right to list them.
             with suppress(errors.OpError), translating(folder):
-                listed = RemoteStore().sizes(folder, os.path.commonprefix(list(named)))
+                prefix = os.path.commonprefix(list(named))  # noqa: RUF071
+                listed = RemoteStore().sizes(folder, prefix)
                 sizes |= {path: listed[name] for name, path in named.items() if name in listed}
     return sizes
 
