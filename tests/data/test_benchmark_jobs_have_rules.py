@@ -37,6 +37,8 @@ def small_shard(name, workloads):
         "frames",
         "lines",
         "photos",
+        "ifs",
+        "loops",
         "augment",
     ],
 )
