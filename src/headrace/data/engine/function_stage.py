@@ -19,7 +19,7 @@ from headrace.data.engine.stage import AUTOTUNE, Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
 from headrace.data.engine.user_function import ElementFunction
 from headrace.graph.op import Effect
-from headrace.graph.plan import CHUNK_ERRORS
+from headrace.graph.plan import CHUNK_ERRORS, Plan
 from headrace.graph.randomness import mix, random_bits
 from headrace.graph.runtime import Runtime
 from headrace.graph.specs import Layout
@@ -30,6 +30,9 @@ from headrace.values.workers import Workers
 _ALLOWANCE = 32 << 20
 _MOST_PARTS = 64
 _SECONDS_A_CALL = 10e-6
+# A branch gets only part of a chunk, so its ops need a longer one to be as cheap. Timing does not
+# show that: a short chunk misses most branches, and seems to have no fixed cost.
+_INNER_WEIGHT = 3
 # Chunks already keep all threads busy, so ops do not spread out further.
 _ONE_THREAD = Workers(1)
 
@@ -87,6 +90,12 @@ class FunctionStage(Stage):
         )
 
 
+def _step_count(plan: Plan) -> int:
+    """The plan's ops, with those of its branches and loops."""
+    inner = [each for step in plan.steps for each in step.op.inner_plans()]
+    return len(plan.steps) + sum(map(_step_count, inner))
+
+
 class FunctionCursor(Counting):
     """Hands out the work for each chunk. It counts elements only where the function is random."""
 
@@ -94,6 +103,8 @@ class FunctionCursor(Counting):
         super().__init__(stage.inputs[0], context, state)
         self._stage = stage
         self._plan = stage.function.plan
+        inner_steps = _step_count(self._plan) - len(self._plan.steps)
+        self._least_fixed = _SECONDS_A_CALL * (len(self._plan.steps) + _INNER_WEIGHT * inner_steps)
         self._captured = [context.value(tensor) for tensor in stage.function.captures]
         self._sizer = ChunkSizer(context, self._plan)
         self._epoch = mix(context.epoch)
@@ -147,7 +158,7 @@ class FunctionCursor(Counting):
     def _learn(self, count: int, size: int, cpu: float, wall: float) -> None:
         calls = len(self._plan.steps)
         self._sizer.learn(count, size)
-        self._sizer.learn_time(count, cpu, wall, _SECONDS_A_CALL * calls)
+        self._sizer.learn_time(count, cpu, wall, self._least_fixed)
         note_calls(calls + count * len(self._plan.looped))
 
     def _run(self, chunk: Chunk) -> tuple[list[Column], int]:
