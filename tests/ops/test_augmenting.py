@@ -119,3 +119,11 @@ def test_size_past_the_limit_is_refused_before_memory_is_taken(call):
         assert tracemalloc.get_traced_memory()[1] < 20 << 20
     finally:
         tracemalloc.stop()
+
+
+def test_large_images_are_scaled_and_resized_one_at_a_time():
+    def shrunk(image, size):
+        return tf.image.resize([tf.image.convert_image_dtype(image, tf.float32)[3:]], size)
+
+    images = [picture(*sides, 3) for sides in ((160, 150), (140, 190), (170, 170))]
+    assert check_rules(shrunk, images, np.int32([[9, 9], [20, 31], [5, 1]]))
