@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from operator import methodcaller
 from typing import Any
 
+from headrace.data.assembling import from_list, pad_to_cardinality
 from headrace.data.csv.batches import make_csv_dataset
 from headrace.data.csv.rows import CsvDataset
 from headrace.data.dataset import Dataset
@@ -39,6 +40,7 @@ __all__ = [
     "Counter",
     "CsvDataset",
     "DistributeOptions",
+    "ExternalStatePolicy",
     "OptimizationOptions",
     "RandomDataset",
     "ThreadingOptions",
@@ -48,6 +50,7 @@ __all__ = [
     "choose_from_datasets",
     "dense_to_ragged_batch",
     "enumerate_dataset",
+    "from_list",
     "get_single_element",
     "get_structure",
     "group_by_window",
@@ -55,6 +58,7 @@ __all__ = [
     "make_batched_features_dataset",
     "make_csv_dataset",
     "map_and_batch",
+    "pad_to_cardinality",
     "parallel_interleave",
     "parse_example_dataset",
     "sample_from_datasets",
@@ -77,6 +81,14 @@ class AutoShardPolicy(enum.IntEnum):
     FILE = 1
     DATA = 2
     HINT = 3
+
+
+class ExternalStatePolicy(enum.Enum):
+    """Values for `Options.experimental_external_state_policy`."""
+
+    WARN = 0
+    IGNORE = 1
+    FAIL = 2
 
 
 def bucket_by_sequence_length(*args: Any, **keywords: Any) -> Transformation:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from headrace import arrays, ops
+from headrace import ops
 from headrace.graph.op import Op
 from headrace.graph.tensor import Tensor
+from headrace.nn.layouts import Steps, axis_order, for_each_axis, with_channels_last
 from headrace.typing import TensorLike
 
-Steps: TypeAlias = int | Sequence[int] | None
 Padding: TypeAlias = str | Sequence[Sequence[int]]
 
 
@@ -23,26 +23,17 @@ def _convolved(
     data_format: str | None,
     name: str | None,
 ) -> Tensor:
-    if data_format not in (None, "NHWC", "NCHW"):
-        raise ValueError(f"data_format must be 'NHWC' or 'NCHW', not {data_format!r}")
-    order = [0, 2, 3, 1] if data_format == "NCHW" else [0, 1, 2, 3]
-    attrs: dict[str, Any] = {key: _for_each_axis(key, each, order) for key, each in steps.items()}
+    attrs: dict[str, Any] = {key: for_each_axis(key, steps[key], data_format) for key in steps}
     if not isinstance(padding, str | bytes):
         if len(padding) != 4 or any(len(pair) != 2 for pair in padding):
             raise ValueError(f"padding must be 'SAME', 'VALID' or 4 pairs, not {padding}")
-        attrs["explicit_paddings"] = [zeros for axis in order for zeros in padding[axis]]
+        attrs["explicit_paddings"] = [
+            zeros for axis in axis_order(data_format) for zeros in padding[axis]
+        ]
         padding = "EXPLICIT"
-    if data_format != "NCHW":
-        return op.apply(images, filters, padding=padding, name=name, **attrs)
-    result = op.apply(arrays.transpose(images, order), filters, padding=padding, **attrs)
-    return arrays.transpose(result, [0, 3, 1, 2], name=name)
-
-
-def _for_each_axis(name: str, steps: Any, order: list[int]) -> list[int]:
-    given = [1] if steps is None else list(steps) if hasattr(steps, "__len__") else [steps]
-    if len(given) not in (1, 2, 4):
-        raise ValueError(f"{name} must have 1, 2 or 4 numbers, not {given}")
-    return [given[axis] for axis in order] if len(given) == 4 else [1, given[0], given[-1], 1]
+    return with_channels_last(
+        lambda x: op.apply(x, filters, padding=padding, name=name, **attrs), images, data_format
+    )
 
 
 def conv2d(

@@ -37,6 +37,7 @@ MOVED = {
         for name in names.split()
     },
     **{f"sparse_{name}": f"compat.v1.sparse.{name}" for name in _SPARSE.split()},
+    "depth_to_space": "compat.v1.nn.depth_to_space",
     "div_no_nan": "math.divide_no_nan",
     "extract_image_patches": "compat.v1.image.extract_image_patches",
     "lin_space": "linspace",
@@ -49,6 +50,7 @@ MOVED = {
     "random_uniform": "random.uniform",
     "reverse_v2": "reverse",
     "set_random_seed": "random.set_seed",
+    "space_to_depth": "compat.v1.nn.space_to_depth",
     "sparse_tensor_to_dense": "sparse.to_dense",
     "sparse_tensor_dense_matmul": "sparse.sparse_dense_matmul",
     "regex_replace": "strings.regex_replace",
