@@ -22,6 +22,8 @@ from headrace.data.nested.groups import Groups, keyed
 from headrace.data.nested.ops import DatasetCardinality
 from headrace.data.nested.spec import DatasetSpec, holds_datasets, not_an_array
 from headrace.data.nested.window import Window
+from headrace.data.saved import loading, saving
+from headrace.data.saved.cache import FileCache
 from headrace.data.stages.batch import Batch
 from headrace.data.stages.bucket import Bucket, bucket_stackers
 from headrace.data.stages.cache import Cache
@@ -153,6 +155,21 @@ class Dataset(Described, CompositeTensor, metaclass=_NamesWhatIsMissing):
         """The names that match one or more patterns: shuffled, or with `shuffle=False`, sorted."""
         names = Dataset(FileNames(file_pattern))
         return names.shuffle(UNKNOWN, seed) if shuffle is None or shuffle else names
+
+    @staticmethod
+    def load(
+        path: TensorLike | os.PathLike[str],
+        element_spec: Any = None,
+        compression: str | None = None,
+        reader_func: Callable[[Dataset], Dataset] | None = None,
+        wait: bool = False,
+    ) -> Dataset:
+        """What `save` wrote, here or in TensorFlow. The spec and the compression are recognised.
+
+        `reader_func` makes one dataset of the dataset of shards; without it they are interleaved.
+        With `wait`, this returns once the folder holds a finished save.
+        """
+        return Dataset(loading.load(path, element_spec, compression, reader_func, wait))
 
     @staticmethod
     def zip(*args: Any, datasets: Any = None, name: str | None = None) -> Dataset:
@@ -393,11 +410,16 @@ class Dataset(Described, CompositeTensor, metaclass=_NamesWhatIsMissing):
 
     # How it runs
 
-    def cache(self, filename: TensorLike = "", name: str | None = None) -> Dataset:
-        """The same elements, kept in memory once a pass has reached the end."""
-        if filename:
-            raise unsupported("cache", "a file name", "Call cache() to keep elements in memory.")
-        return Dataset(Cache(self.stage))
+    def cache(
+        self, filename: TensorLike | os.PathLike[str] = "", name: str | None = None
+    ) -> Dataset:
+        """The same elements, kept once a pass has reached the end: in memory, or in a file.
+
+        The file is `filename` + ".headrace-cache". While it is there, the input is not run.
+        """
+        if filename is None or (isinstance(filename, str | bytes) and not filename):
+            return Dataset(Cache(self.stage))
+        return Dataset(FileCache(self.stage, filename))
 
     def prefetch(self, buffer_size: TensorLike, name: str | None = None) -> Dataset:
         """The same elements, made on a thread that keeps at least `buffer_size` of them ready."""
@@ -490,6 +512,21 @@ class Dataset(Described, CompositeTensor, metaclass=_NamesWhatIsMissing):
     ) -> Any:
         """The state after `state = reduce_func(state, element)` for each element."""
         return dataset_ops.reduced(self.stage, initial_state, reduce_func)
+
+    def save(
+        self,
+        path: TensorLike | os.PathLike[str],
+        compression: str | None = None,
+        shard_func: Callable[..., TensorLike] | None = None,
+        checkpoint_args: None = None,
+    ) -> Any:
+        """Write the elements to a folder, in TensorFlow's format. It changes only if all succeed.
+
+        `compression` is "GZIP", "ZLIB" or "SNAPPY". `shard_func` gives each element's shard.
+        """
+        if checkpoint_args:
+            raise unsupported("save", "checkpoint_args")
+        return saving.save(self.stage, path, compression, shard_func)
 
     def make_one_shot_iterator(self) -> Iterator | GraphIterator:
         """TensorFlow 1's iterator, whose `get_next()` a Session runs. Outside a graph: `iter`."""

@@ -55,6 +55,7 @@ __all__ = [
     "get_structure",
     "group_by_window",
     "ignore_errors",
+    "load",
     "make_batched_features_dataset",
     "make_csv_dataset",
     "map_and_batch",
@@ -62,6 +63,7 @@ __all__ = [
     "parallel_interleave",
     "parse_example_dataset",
     "sample_from_datasets",
+    "save",
     "scan",
     "shuffle_and_repeat",
     "take_while",
@@ -70,6 +72,7 @@ __all__ = [
 
 Transformation = Callable[[Dataset], Dataset]
 
+load = Dataset.load
 sample_from_datasets = Dataset.sample_from_datasets
 
 
@@ -185,6 +188,11 @@ def cardinality(dataset: Dataset) -> Tensor:
 def get_single_element(dataset: Dataset) -> Any:
     """`dataset.get_single_element()`."""
     return dataset.get_single_element()
+
+
+def save(dataset: Dataset, *args: Any, **keywords: Any) -> Any:
+    """`dataset.save` with these arguments."""
+    return dataset.save(*args, **keywords)
 
 
 def parse_example_dataset(

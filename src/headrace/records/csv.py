@@ -13,7 +13,7 @@ from headrace.kernels import _csv_rows
 from headrace.records.formats import TextFormat
 from headrace.records.record_file import MAX_RUN, START, Position, RecordFile, Run
 from headrace.records.sources import over_limit
-from headrace.records.splits import Split, by_reading
+from headrace.records.splits import Parts, Split, by_reading
 from headrace.records.text import TextFile
 from headrace.values.workers import Workers
 
@@ -71,8 +71,8 @@ class CsvFormat(NamedTuple):
         """The rows from `start` on that begin before the offset `stop`."""
         return CsvFile(path, self, start, stop, workers)
 
-    def splits(self, path: str, parts: int) -> list[Split] | None:
-        """`parts` pairs of `start` and `stop` that share out the rows; None if not plain."""
+    def splits(self, path: str, parts: Parts) -> list[Split] | None:
+        """A `start` and a `stop` for each part of the rows; None if not plain."""
         return by_reading(self.open(path), parts)
 
 

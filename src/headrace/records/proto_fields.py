@@ -74,11 +74,11 @@ class ProtoField(NamedTuple):
 
     def written(self, values: Value, counts: np.ndarray) -> Strings:
         """The field as it stands in each message, which has `counts` of the values."""
-        tag = _varints(np.array([self.number << 3 | self.kind.wire_type], np.uint64))
+        tag = varints(np.array([self.number << 3 | self.kind.wire_type], np.uint64))
         tags = tag[np.zeros(len(values), np.int64)]
         if self.dtype is string:
-            return _joined([tags, _varints(values.lengths), values], counts)
-        return _joined([tags, self._stored(values)], counts)
+            return joined_rows([tags, varints(values.lengths), values], counts)
+        return joined_rows([tags, self._stored(values)], counts)
 
     def _collect(self, messages: Strings, counts: np.ndarray, room: int) -> tuple[Any, Any]:
         wire_type = self.kind.wire_type
@@ -104,10 +104,16 @@ class ProtoField(NamedTuple):
         if self.kind.wire_type != _VARINT:
             return Strings.end_to_end(own.view(np.uint8), np.full(len(own), own.itemsize))
         wide = own.astype(np.int64)
-        return _varints(wide << 1 ^ wide >> 63 if self.kind.zigzag else wide)
+        return varints(wide << 1 ^ wide >> 63 if self.kind.zigzag else wide)
 
 
-def _varints(numbers: np.ndarray) -> Strings:
+def bytes_field(number: int) -> ProtoField:
+    """A repeated field of bytes or messages."""
+    return ProtoField(number, _KINDS["BYTES"], True, string, b"")
+
+
+def varints(numbers: np.ndarray) -> Strings:
+    """Each number as protobuf writes it."""
     rests = numbers.astype(np.uint64)[:, None] >> np.arange(0, 70, 7, dtype=np.uint64)
     data = rests.astype(np.uint8) & 0x7F
     data[:, :-1] |= (rests[:, 1:] > 0) * np.uint8(0x80)
@@ -115,7 +121,8 @@ def _varints(numbers: np.ndarray) -> Strings:
     return Strings(data.ravel(), np.arange(len(numbers)) * 10, lengths)
 
 
-def _joined(parts: list[Strings], counts: np.ndarray) -> Strings:
+def joined_rows(parts: list[Strings], counts: np.ndarray) -> Strings:
+    """A string for each run of `counts` rows, in which the parts take turns."""
     in_turn = arrays.stack(parts, axis=1)
     sizes = np.diff(splits_of(in_turn.lengths.sum(axis=1))[splits_of(counts)])
     return Strings.end_to_end(in_turn.joined(), sizes)

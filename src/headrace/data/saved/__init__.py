@@ -1,0 +1,1 @@
+"""Elements in files: `Dataset.save`, `Dataset.load` and `cache(filename)`."""
