@@ -5,7 +5,7 @@ from __future__ import annotations
 from headrace.data.engine.stage import Stage
 from headrace.data.engine.traits import Trait
 from headrace.data.splitting.allotment import Dealer
-from headrace.data.splitting.balancing import BalancingSplitter
+from headrace.data.splitting.counted import CountingSplitter
 from headrace.data.splitting.rules import Splitter, refusal
 from headrace.data.splitting.shares import Share
 from headrace.data.splitting.version_1 import FirstDealer
@@ -20,7 +20,7 @@ def split(stage: Stage, share: Share, dealer: Dealer | None = None) -> Stage:
             "it has a shard(), and a share that is split between ranks again would lose records. "
             "Remove shard(), or pass rank=0 and world_size=1 to split only between workers"
         )
-    rules = Splitter if isinstance(dealer, FirstDealer) else BalancingSplitter
+    rules = Splitter if isinstance(dealer, FirstDealer) else CountingSplitter
     return rules(share, dealer or Dealer(share.consumers)).split(stage)
 
 

@@ -53,8 +53,6 @@ class Splitter:
         """The consumer's share of the stage."""
         if Trait.READS_FILES in stage.traits:
             return self._split_files(stage)
-        if Trait.CHECKS_TOTAL in stage.traits:
-            return self.split(stage.inputs[0])
         if stage.inner and Trait.IGNORES_POSITIONS in stage.traits:
             return self.split_nested(stage, stage.inner)
         multiplies_few = Trait.MULTIPLIES in stage.traits and self.is_short(stage.inputs[0])

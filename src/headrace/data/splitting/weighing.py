@@ -7,10 +7,10 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from headrace import errors, records
+from headrace.records import tfds
 from headrace.records.headers import first_record_sizes
 from headrace.records.index import indexed_count
 from headrace.records.patterns import TFDS_INFO
-from headrace.records.shard_lengths import stated_lengths
 
 _MOST_FILES_PROBED = 256
 _RECORDS_PROBED = 16
@@ -39,9 +39,11 @@ def indexed_counts(sizes: dict[str, int]) -> dict[str, int] | None:
 
 def stated_counts(sizes: dict[str, int]) -> dict[str, int] | None:
     """The number of records in each file, if TensorFlow Datasets has noted it for all of them."""
-    counts = stated_lengths(list(sizes))
-    for path, count in (counts or {}).items():
-        # No one consumer sees enough to notice that the total is wrong.
+    counts = tfds.stated_counts(sizes)
+    if not counts or len(counts) < len(sizes):
+        return None
+    for path, count in counts.items():
+        # The pipeline may have no assert_cardinality to notice it.
         if count and not sizes[path]:
             message = f"{path} is empty, but {TFDS_INFO} gives it {count} records"
             warnings.warn(message, errors.DataLossWarning, stacklevel=1)

@@ -14,7 +14,7 @@ class AssertCardinality(Stage):
     """The input, with an error for each element too many, and one at an end that is not due."""
 
     name = "assert_cardinality"
-    traits = Trait.IGNORES_POSITIONS | Trait.CHECKS_TOTAL
+    traits = Trait.CHECKS_TOTAL
 
     def __init__(self, input: Stage, expected: Any) -> None:
         super().__init__(input.layout, input)
