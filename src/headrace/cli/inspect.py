@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from headrace import errors, records
 from headrace.cli.arguments import add_files, at_least, check_outputs
 from headrace.cli.terminal import BAD_DATA, FINE, as_json, complain, explained, progress_bar, say
+from headrace.tools import tfds
 from headrace.tools.inspection.page import as_page
 from headrace.tools.inspection.spec import as_parser
 from headrace.tools.inspection.summary import RECORDS_AT_ONCE, Summary
@@ -43,10 +44,14 @@ def run(arguments: Namespace) -> int:
     paths = list(dict.fromkeys(records.expand(arguments.files)))
     check_outputs([arguments.html] if arguments.html else [], paths)
     problems: list[errors.OpError] = []
+    datasets = [
+        tfds.facts_of(each, problems.append) for each in tfds.described(paths, problems.append)
+    ]
     with Workers() as workers, progress_bar(len(paths)) as progress:
         scan = Scan(records.TFRecordFormat(), progress, workers, problems.append, RECORDS_AT_ONCE)
         summary = Summary(paths, scan.first(paths, arguments.records))
     summary.partial = summary.sizes.count == arguments.records
+    summary.datasets = datasets
     for problem in problems:
         complain(problem)
     if problems and not summary.sizes.count:

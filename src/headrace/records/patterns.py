@@ -18,7 +18,7 @@ _WILDCARD = re.compile(r"[*?[\\]")
 _NOT_DATA = (".", "_")
 _SPARK_MARKER = re.compile(r"_SUCCESS|_(started|committed)_\d+|\..*\.crc")
 TFDS_INFO = "dataset_info.json"
-_TFDS_COMPANION = re.compile(r".*\.(json|txt|tsv)|LICENSE")
+_TFDS_COMPANION = re.compile(r".*\.(json|txt|tsv|subwords|tokens)|LICENSE")
 
 _Expanded = tuple[list[str], Callable[[str], bool] | None]
 """Some files, and which other names would have been among them: None for one that was named."""

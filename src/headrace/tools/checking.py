@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -11,7 +11,6 @@ from headrace import errors, limits, records
 from headrace.records.patterns import TFDS_INFO
 from headrace.records.sniff import WRITTEN
 from headrace.tools.scanning import Progress, Scan
-from headrace.tools.tfds import stated_counts
 from headrace.tools.wording import counted
 from headrace.values.ahead import results_in_order
 from headrace.values.workers import Workers
@@ -43,9 +42,13 @@ def count(paths: Sequence[str], progress: Progress) -> Iterator[Outcome]:
         yield from results_in_order(workers, (partial(count_one, p) for p in paths), _FILES_AHEAD)
 
 
-def verify(paths: Sequence[str], progress: Progress) -> Iterator[Outcome]:
-    """Check both checksums of every record, and go on after each damaged place."""
-    stated = stated_counts(paths)
+def verify(
+    paths: Sequence[str], progress: Progress, stated: Mapping[str, int]
+) -> Iterator[Outcome]:
+    """Check both checksums of every record, and go on after each damaged place.
+
+    `stated` has the number of records that some files should have.
+    """
 
     def verify_one(path: str) -> Outcome:
         problems: list[errors.OpError] = []

@@ -9,7 +9,7 @@ from html import escape
 
 from headrace.tools.inspection.summary import Feature, Summary
 from headrace.tools.inspection.tallies import Bytes, Numbers
-from headrace.tools.inspection.text import COLUMNS, cells, overview
+from headrace.tools.inspection.text import COLUMNS, cells, dataset_tables, overview
 from headrace.tools.wording import printable, span
 from headrace.values.names import import_extra
 
@@ -56,7 +56,16 @@ def as_page(summary: Summary) -> str:
     if rows := [_row(feature, summary) for feature in summary.features()]:
         heads = "".join(f"<th>{column}</th>" for column in (*COLUMNS, "distribution"))
         parts += [f"<table>\n<tr>{heads}</tr>", *rows, "</table>"]
+    for dataset in summary.datasets:
+        parts.append(f"<h2>{escape(printable(dataset['name']))}</h2>")
+        parts += map(_table, dataset_tables(dataset))
     return _HEAD + "\n".join(parts) + "\n</body>\n</html>\n"
+
+
+def _table(rows: list[list[str]]) -> str:
+    tagged = [("td" if at else "th", row) for at, row in enumerate(rows)]
+    lines = ["".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row) for tag, row in tagged]
+    return "<table>" + "\n".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
 
 
 def _row(feature: Feature, summary: Summary) -> str:

@@ -50,6 +50,8 @@ class Summary:
             path: {"path": path, "compression": None, "records": 0} for path in paths
         }
         self.partial = False
+        self.datasets: list[dict[str, Any]] = []
+        """What TensorFlow Datasets states about each dataset that the files belong to."""
         self.survey = Survey()
         self.sizes = Numbers()
         self.other_records = Bytes()
@@ -92,7 +94,7 @@ class Summary:
             "other_records": self.other_records.facts() if self.survey.others else None,
             "features": {each.name: each.facts() for each in features if not each.is_list},
             "feature_lists": {each.name: each.facts() for each in features if each.is_list},
-        }
+        } | ({"datasets": self.datasets} if self.datasets else {})
 
     def _add(self, piece: Piece) -> None:
         records, file = piece.records, self.files[piece.path]

@@ -53,7 +53,29 @@ def as_text(summary: Summary) -> str:
     lines = _aligned([[f"{label}:", line] for label, line in overview(summary).items()])
     if rows := [cells(feature, summary) for feature in summary.features()]:
         lines += ["", *_aligned([list(COLUMNS), *rows])]
+    for dataset in summary.datasets:
+        lines += ["", f"dataset: {printable(dataset['name'])}"]
+        for table in dataset_tables(dataset):
+            lines += ["", *_aligned(table)]
     return "\n".join(lines)
+
+
+def dataset_tables(dataset: dict[str, Any]) -> list[list[list[str]]]:
+    """The splits and the features of a TFDS dataset, each under a row of headings."""
+    splits = [
+        [name, f"{split['examples']:,}", f"{split['shards']:,}"]
+        for name, split in dataset["splits"].items()
+    ]
+    features = [[name, *_declared(facts)] for name, facts in dataset["features"].items()]
+    tables = [["split", "examples", "shards"], *splits], [["feature", "type", "holds"], *features]
+    return [[list(map(printable, row)) for row in table] for table in tables if table[1:]]
+
+
+def _declared(facts: dict[str, Any]) -> list[str]:
+    tensor = " ".join(str(facts[key]) for key in ("dtype", "shape") if facts.get(key))
+    classes = f"{facts['classes']:,} classes" if "classes" in facts else ""
+    holds = ", ".join(filter(None, [tensor, classes, facts.get("encoding")]))
+    return [" of ".join([*facts["within"], facts["type"]]), holds]
 
 
 def _numbers(facts: dict[str, Any]) -> str:
