@@ -69,11 +69,10 @@ class Scan(FunctionStage):
             return f"{self.label()}: loops over elements"
         step = self.recurrence.step
         looped = sorted({each.op.op_type for each in step.plan.steps} if step else ())
-        return super().explained(
-            settings
-        ) + f", and steps its state through {', '.join(looped)}" * bool(looped)
+        stepping = f", and steps its state through {', '.join(looped)}" if looped else ""
+        return super().explained(settings) + stepping
 
-    def open(self, context: Context, state: State) -> Cursor:  # type: ignore[override]
+    def open(self, context: Context, state: State) -> Cursor:
         return _Cursor(self, context, state)
 
 
