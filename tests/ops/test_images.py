@@ -1,3 +1,4 @@
+import subprocess
 import sys
 
 import numpy as np
@@ -92,6 +93,17 @@ def test_missing_library_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "PIL._imaging", None)
     with pytest.raises(ImportError, match="pip install pillow"):
         tf.io.decode_jpeg(file)
+
+
+def test_pillow_on_another_libjpeg_says_how_to_get_a_wheel():
+    program = """if True:
+        import _json, PIL._imaging, headrace
+        PIL._imaging.__file__ = getattr(_json, "__file__", "")
+        headrace.io.decode_jpeg(b"\\xff\\xd8\\xff")
+    """
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "ImportError: JPEG files need a Pillow that links to libjpeg-turbo" in done.stderr
+    assert "--only-binary" in done.stderr
 
 
 def test_arguments_that_would_be_ignored_are_refused():

@@ -11,7 +11,7 @@ import numpy as np
 
 from headrace.kernels import _jpeg, _memory, _views
 from headrace.kernels._views import Views
-from headrace.ops.images.picture import Picture, Wishes
+from headrace.ops.images.picture import Picture, Wishes, unfit_pillow
 from headrace.ops.sizes import check_size
 from headrace.values.names import import_extra
 from headrace.values.strings import Strings
@@ -24,10 +24,7 @@ def _bind() -> None:
     try:
         _jpeg.bind(os.fsencode(import_extra("PIL._imaging", "image").__file__ or ""))
     except LookupError as error:
-        raise ImportError(
-            f"JPEG files need a Pillow that uses libjpeg-turbo, and this one lacks {error}. "
-            "Its wheels do: pip install --force-reinstall --only-binary :all: pillow"
-        ) from None
+        raise unfit_pillow("JPEG", "libjpeg-turbo", str(error)) from None
 
 
 def stored_shapes(files: Strings) -> np.ndarray:

@@ -45,3 +45,11 @@ class Picture(ABC):
         if wanted not in allowed:
             raise ValueError(f"channels must be 0 or one of {allowed}, not {wanted}")
         return wanted
+
+
+def unfit_pillow(name: str, library: str, missing: str) -> ImportError:
+    """The error for a Pillow that was built without a library that its wheels have."""
+    return ImportError(
+        f"{name} files need a Pillow that links to {library}, and this one lacks {missing}. "
+        "Its wheels do: pip install --force-reinstall --only-binary :all: pillow"
+    )

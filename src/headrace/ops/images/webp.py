@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from headrace.kernels import _memory
-from headrace.ops.images.picture import Picture, Wishes
+from headrace.ops.images.picture import Picture, Wishes, unfit_pillow
 from headrace.values.names import import_extra
 
 _DECODER_VERSION = 0x0200  # The library compares only the first byte with its own.
@@ -20,6 +20,8 @@ _DECODER_VERSION = 0x0200  # The library compares only the first byte with its o
 def _libwebp() -> Any:
     """Unlike Pillow's reader, a call through ctypes drops the GIL and fills our own array."""
     library = ctypes.CDLL(import_extra("PIL._webp", "image").__file__)
+    if not hasattr(library, "WebPDecodeRGBInto"):
+        raise unfit_pillow("WebP", "libwebp", "WebPDecodeRGBInto")
     pointer, size = ctypes.c_void_p, ctypes.c_size_t
     library.WebPGetFeaturesInternal.argtypes = pointer, size, pointer, ctypes.c_int
     for decode in (library.WebPDecodeRGBInto, library.WebPDecodeRGBAInto):
