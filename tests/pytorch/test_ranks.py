@@ -1,15 +1,14 @@
 """Two gloo ranks of two workers each. Each rank runs this file as a program."""
 
-import json
-import os
-import subprocess
-import sys
-from pathlib import Path
+import contextlib
+import warnings
 
 import pytest
+from processes import on_two_ranks, report
 from resuming import number, write_numbers
 from torch import distributed
 from torch.utils.data import DataLoader
+from torchdata.stateful_dataloader import StatefulDataLoader
 
 import headrace as hr
 from headrace.torch import TorchDataset, in_step
@@ -21,9 +20,26 @@ def loader_of(dataset):
     return DataLoader(dataset, batch_size=None, num_workers=2, multiprocessing_context="fork")
 
 
-def run_rank(rank):
-    store = distributed.FileStore("store", 2)
-    distributed.init_process_group("gloo", store=store, rank=rank, world_size=2)
+def stepped(loader):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        steps = [sum(1 for _ in loader) for _ in range(2)]
+    said = [str(each.message) for each in caught if each.category is hr.errors.DataLossWarning]
+    return {"steps": steps, "left out": loader.left_out, "said": said}
+
+
+def around_a_state(batches):
+    """The second epoch with and without a resume, where rank 0 has no end and rank 1 a near one."""
+    steps = 3 if distributed.get_rank() else 5000
+    first, second = (
+        in_step(StatefulDataLoader(TorchDataset(batches, steps=steps), None)) for _ in range(2)
+    )
+    list(first)
+    second.load_state_dict(first.state_dict())
+    return [[batch.tolist() for batch in loader] for loader in (first, second)]
+
+
+def run_rank():
+    distributed.init_process_group("gloo")
     names = hr.data.Dataset.list_files("part-*")
     numbers = names.interleave(hr.data.TFRecordDataset, 3).shuffle(50).map(lambda x: number(x))
     dataset, seen = TorchDataset(numbers.batch(8)), {}
@@ -35,26 +51,21 @@ def run_rank(rank):
     uneven = numbers.filter(lambda x: (x < 70) | (x % 5 == 0)).batch(8)
     seen["uneven"] = sum(1 for _ in loader_of(TorchDataset(uneven)))
     seen["steps"] = sum(1 for _ in loader_of(TorchDataset(uneven, steps=11)))
-    seen["in_step"] = sum(1 for _ in in_step(loader_of(TorchDataset(uneven))))
-    Path(f"seen-{rank}").write_text(json.dumps(seen))
+    seen["in_step"] = stepped(in_step(loader_of(TorchDataset(uneven))))
+    # No tensor of the CPU can be reduced in such a group, just as in one that has only NCCL.
+    only_gpus = distributed.new_group(backend="cuda:gloo")
+    seen["only GPUs"] = stepped(in_step(TorchDataset(uneven), only_gpus))
+    seen["even"] = stepped(in_step(TorchDataset(uneven, steps=3)))
+    seen["after a state"] = around_a_state(numbers.batch(8))
+    report(seen)
     distributed.destroy_process_group()
 
 
 @pytest.fixture(scope="module")
 def seen(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(tmp_path_factory.mktemp("ranks"))
-        patch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
-        patch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=os.pathsep)
+    with contextlib.chdir(folder := tmp_path_factory.mktemp("ranks")):
         write_numbers([COUNT - 103, 100, 3])
-        ranks = [subprocess.Popen([sys.executable, __file__, str(rank)]) for rank in range(2)]
-        try:
-            assert [rank.wait(200) for rank in ranks] == [0, 0]
-        finally:
-            for rank in ranks:
-                rank.kill()
-        each = [json.loads(Path(f"seen-{rank}").read_text()) for rank in range(2)]
-    return {key: [rank[key] for rank in each] for key in each[0]}
+    return on_two_ranks(__file__, folder)
 
 
 @pytest.mark.parametrize("epoch", ["epoch 0", "epoch 1", "spawned"])
@@ -71,8 +82,27 @@ def test_epochs_differ(seen):
 def test_ranks_can_be_made_to_take_the_same_number_of_steps(seen):
     assert seen["uneven"][0] > seen["uneven"][1] > 0
     assert seen["steps"] == [11, 11]
-    assert seen["in_step"] == [min(seen["uneven"])] * 2
+    assert [each["steps"] for each in seen["in_step"]] == [[min(seen["uneven"])] * 2] * 2
+
+
+def test_in_step_says_what_it_left_out(seen):
+    more, fewer = seen["uneven"]
+    for each in seen["in_step"]:
+        assert each["left out"] == [more - fewer, 0]
+        assert f"left out {more - fewer} of {more + fewer} batches" in each["said"][0]
+    assert seen["even"] == [{"steps": [3, 3], "left out": [0, 0], "said": []}] * 2
+
+
+def test_a_state_from_after_in_step_ended_starts_a_new_epoch_on_all_ranks(seen):
+    for unbroken, resumed in seen["after a state"]:
+        assert (len(resumed), resumed) == (3, unbroken)
+
+
+def test_in_step_works_in_a_group_that_has_no_backend_for_the_cpu(seen):
+    first, second = seen["only GPUs"]
+    assert first == second
+    assert min(first["steps"]) > 0
 
 
 if __name__ == "__main__":
-    run_rank(int(sys.argv[1]))
+    run_rank()

@@ -34,6 +34,17 @@ class Division(NamedTuple):
     """How many elements it takes from one worker at a time."""
     cuts_batches: bool = False
     """Whether the elements are batches, whose rows it divides."""
+    hides_filling: bool = False
+    """Whether it fills a short last step with repeats that `gather_for_metrics` cannot see."""
+
+    def check_total(self, count: int) -> None:
+        """Warn if so many elements from one worker make it repeat some."""
+        if self.hides_filling and (missing := -count % (self.batch_size or 1)):
+            warnings.warn(
+                f"accelerate gives {missing} records a second time, to fill its last step. Leave "
+                f"dispatch_batches unset, pass drop_last=True, or {OWN_SHARES}",
+                stacklevel=1,
+            )
 
 
 def current_division() -> Division | None:
@@ -75,7 +86,7 @@ def _division_of_shard(shard: Any) -> Division:
             f"batch_size=32), or {OWN_SHARES}"
         )
     size = shard.batch_size * (1 if shard.split_batches else shard.num_processes)
-    return Division(shard.num_processes, False, size)
+    return Division(shard.num_processes, False, size, hides_filling=not shard.drop_last)
 
 
 def watching_sizes(build: Callable[[Row], Any], ranks: int) -> Callable[[Row], Any]:

@@ -152,6 +152,7 @@ class TorchIterator(Pass):
     ) -> None:
         """`unaided` is the share that it would have without accelerate, SLURM or MPI."""
         self._unaided, layout = unaided, source.stage.layout
+        self._division, self._given = division, 0
         self._delivery: Delivery | None = None
         if device.type != "cpu":
             self._delivery = delivery_to(device, layout)
@@ -161,7 +162,13 @@ class TorchIterator(Pass):
         super().__init__(source, consumer, prepare, worker=worker, ahead=bool(self._delivery))
 
     def __next__(self) -> Any:
-        prepared = super().__next__()
+        try:
+            prepared = super().__next__()
+        except StopIteration:
+            if self._division:
+                self._division.check_total(self._given)
+            raise
+        self._given += 1
         return self._delivery.receive(prepared) if self._delivery else prepared
 
     def _consumer_for(self, share: Share, dealing: Dealing) -> Consumer:

@@ -32,6 +32,8 @@ class InStep(Generic[T]):
         self.left_out: list[int] = []
         """How many batches each rank had left when the last pass ended."""
         self._begun: Generator[T] | None = None
+        self._abandoned = False
+        """Whether the last pass has ended here although the loader's has not."""
 
     def __iter__(self) -> Iterator[T]:
         begun, self._begun = self._begun, None
@@ -49,6 +51,7 @@ class InStep(Generic[T]):
             begun.close()
 
     def _pass(self) -> Generator[T]:
+        self._abandoned = False
         if current_rank() is None:
             yield from self.loader
             return
@@ -64,6 +67,7 @@ class InStep(Generic[T]):
     def _report(self, steps: int, rest: tuple[int, bool], group: Any) -> None:
         counts = [0] * distributed.get_world_size(group)
         counts[distributed.get_rank(group)], unfinished = rest
+        self._abandoned = unfinished
         *self.left_out, more = _summed([*counts, int(unfinished)], group)
         if total := sum(self.left_out):
             warnings.warn(
@@ -83,13 +87,15 @@ class ResumableInStep(InStep[T]):
     loader: Any
 
     def state_dict(self) -> dict[str, Any]:
-        """The loader's state."""
-        return self.loader.state_dict()
+        """The loader's state, and whether the rest of its pass was left out."""
+        return {"loader": self.loader.state_dict(), "abandoned": self._abandoned}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         """Make the next pass go on from a saved place."""
         self.close()
-        self.loader.load_state_dict(state)
+        self.loader.load_state_dict(state["loader"])
+        if state["abandoned"]:
+            iter(self.loader)  # This takes up the saved pass, so that the next is a new one.
 
 
 def in_step(loader: Iterable[T], group: Any = None) -> InStep[T]:
