@@ -138,11 +138,11 @@ static void hr_count_iterators(int change) {
     hr_trim_if_idle();
 }
 
-/* It takes the place of old ones, so that the spare adds at most a quarter to the peak. */
+/* It takes the place of old ones, so that the spare adds at most a quarter to a high peak. */
 static hr_block *hr_new_block(size_t capacity, int zeroed) {
     size_t live = hr_live_bytes + capacity, peak = hr_peak_bytes, spare = hr_spare_bytes;
     peak = peak > live ? peak : live;
-    if (spare > HR_MOST_UNFIT && live + spare > peak + peak / 4)
+    if (spare > HR_MOST_UNFIT && live + spare > peak + peak / 4 && live + spare > HR_IDLE_SPARE)
         hr_trim_spare(spare > capacity ? spare - capacity : 0);
     hr_block *block;
     if (capacity < HR_MAPPED) {

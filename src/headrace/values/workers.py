@@ -107,6 +107,9 @@ class Job(Generic[T]):
         return self._result if self.done and self._error is None else None
 
 
+_Alarm = queue.SimpleQueue[Job | None]
+
+
 class Workers:
     """Runs jobs in order on `count` threads, of which the one that waits for a result is one.
 
@@ -125,8 +128,8 @@ class Workers:
         self._spare: Workers | None = None
         self._loners: list[threading.Thread] = []
         # Each idle thread waits on a queue of its own: unlike a Condition, that survives Ctrl-C.
-        self._alarms: list[queue.SimpleQueue[None]] = []
-        self._idle: deque[queue.SimpleQueue[None]] = deque()
+        self._alarms: list[_Alarm] = []
+        self._idle: deque[_Alarm] = deque()
 
     def check_open(self) -> None:
         """Raise CancelledError once the pool is closed."""
@@ -137,11 +140,11 @@ class Workers:
         """Queue the work. With one thread, it runs only when someone asks for a result."""
         self.check_open()
         job = Job(self, work)
+        # A thread that is woken for a job which another then takes has cost a turn of the GIL.
+        if not (self.waiter_works or self._waiting) and self._call_up(job):
+            return job
         self._waiting.append(job)
-        if not self._wake() and len(self._threads) < self.count - self.waiter_works:
-            thread = threading.Thread(target=self._serve, name="headrace-worker", daemon=True)
-            self._threads.append(thread)
-            thread.start()
+        self._call_up(None)
         return job
 
     def start(self, work: Callable[[], None]) -> None:
@@ -193,23 +196,37 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _wake(self) -> bool:
+    def _call_up(self, job: Job | None) -> bool:
+        """Set an idle or new thread to work, on `job` first. False if all are busy."""
+        if self._wake(job):
+            return True
+        if len(self._threads) >= self.count - self.waiter_works:
+            return False
+        alarm: _Alarm = queue.SimpleQueue()
+        alarm.put(job)
+        thread = threading.Thread(None, self._serve, "headrace-worker", [alarm], daemon=True)
+        self._alarms.append(alarm)
+        self._threads.append(thread)
+        thread.start()
+        return True
+
+    def _wake(self, job: Job | None = None) -> bool:
         try:
-            self._idle.popleft().put(None)
+            self._idle.popleft().put(job)
         except IndexError:
             return False
         return True
 
-    def _serve(self) -> None:
-        alarm: queue.SimpleQueue[None] = queue.SimpleQueue()
-        self._alarms.append(alarm)
+    def _serve(self, alarm: _Alarm) -> None:
         with computing():
             while not self.closed:
-                if self.help():
-                    continue
+                if job := alarm.get():
+                    job._run()
+                    del job
+                while self.help():
+                    pass
                 self._idle.append(alarm)
                 # Look again: work that came before the line above woke nobody.
                 if self._waiting:
                     while self._wake():
                         pass
-                alarm.get()
