@@ -140,3 +140,15 @@ def test_a_large_batch_whose_rows_change_shape():
     assert "element 0 has [100] and element 80 has [101]" in message
     _, (padded,) = check(lambda: rows.padded_batch(100))
     assert padded == [[n] * 100 + [n * (n >= 180)] for n in range(100, 200)]
+
+
+@pytest.mark.parametrize("size", [1, 7, 100])
+@pytest.mark.parametrize("name", SHAPES)
+def test_chunks_far_larger_than_the_shuffle_buffer_leave_in_the_same_order(name, size):
+    def shuffled():
+        return Dataset.range(1500).map(SHAPES[name]).shuffle(size, seed=1)
+
+    tf.limits.chunk_bytes = 64
+    expected = list(events(started(shuffled(), 1)))
+    tf.limits.chunk_bytes = 4096
+    assert check(shuffled) == expected

@@ -8,6 +8,7 @@ import select
 import threading
 from collections import deque
 from collections.abc import Callable, Generator
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from headrace.records.sources import BrokenStreamError, Descriptor, Source
 from headrace.values.workers import Job, Workers
 
 PIECE_BYTES = 1 << 20
+_PIECES_IN_A_JOB = 8
 _POLL_MILLISECONDS = 50
 
 Piece = tuple[int, bytes | memoryview]
@@ -67,8 +69,14 @@ class Stream(Source):
             else:
                 return 0
         self._keep_ahead()
-        count = min(len(out), start + len(piece) - offset)
-        out[:count] = np.frombuffer(piece, np.uint8, count, offset - start)
+        parts, count = [], 0
+        for start, piece in list(self._ready):
+            size = min(len(out) - count, start + len(piece) - offset - count)
+            data = np.frombuffer(piece, np.uint8, size, offset + count - start)
+            parts.append((out[count : count + size], data))
+            if (count := count + size) == len(out):
+                break
+        _copy_all(parts, self._workers)
         return count
 
     def head(self, size: int) -> bytes:
@@ -159,6 +167,22 @@ class Stream(Source):
             if self._made <= self._wanted:
                 break
         self._keep_ahead(chained=True)
+
+
+def _copy_all(parts: list[tuple[np.ndarray, np.ndarray]], workers: Workers | None) -> None:
+    """Copy the second of each pair to the first, with the workers' help if there are many."""
+
+    def copy(first: int) -> None:
+        for room, data in parts[first : first + _PIECES_IN_A_JOB]:
+            room[:] = data
+
+    firsts = range(0, len(parts), _PIECES_IN_A_JOB)
+    if workers is None or workers.waiter_works or len(firsts) < 2:
+        for first in firsts:
+            copy(first)
+    else:
+        for job in [workers.submit(partial(copy, first)) for first in firsts]:
+            job.result()
 
 
 def _closed(offset: int) -> Pieces:

@@ -11,7 +11,7 @@ from headrace import errors
 from headrace.data.engine import origins
 from headrace.values import arrays, columns
 from headrace.values.arrays import Value
-from headrace.values.columns import Column
+from headrace.values.columns import Column, Shared
 
 MOST_ELEMENTS = 1 << 18
 """The most elements that a stage asks for at once."""
@@ -54,6 +54,12 @@ class Chunk:
     def take(self, indices: np.ndarray) -> Chunk:
         """The elements at these indices."""
         return self._each(lambda column: column.take(indices))
+
+    def repeated(self, times: int) -> Chunk:
+        """The elements, so many times over."""
+        if self.count == 1:
+            return self._each(lambda column: Shared(column.at(0), times))
+        return self.take(np.tile(np.arange(self.count), times))
 
     def compacted(self) -> Chunk:
         """The same elements, copied out of any buffer that is much larger than they are."""

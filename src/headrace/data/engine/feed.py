@@ -27,6 +27,7 @@ from headrace.values.workers import Job
 
 _UNKNOWN = object()
 _SMALL_CHUNK = 256
+_FIRST_MERGED = 8
 _REQUESTS_WHILE_WAITED_FOR = 2
 
 
@@ -274,19 +275,23 @@ class Merging(Passing):
     ) -> None:
         super().__init__(Feed(open_cursor, context, state, stage.on_demand))
         self._enough_bytes = 0 if stage.on_demand else context.chunk_bytes // 8
+        self._given = 0
 
     def next(self, limit: int) -> Item | None:
         first = self.input.take(limit)
         if not isinstance(first, Chunk):
             return first
         pieces, count, size = [first], first.count, first.nbytes
-        while count < min(limit, _SMALL_CHUNK) and size < self._enough_bytes:
+        # Each piece may cost a file, and the reader may want only a few elements.
+        enough = min(limit, _SMALL_CHUNK, max(self._given, _FIRST_MERGED))
+        while count < enough and size < self._enough_bytes:
             available = self.input.ready(limit - count)
             if not available or available >= _SMALL_CHUNK:
                 break
             pieces[-1] = pieces[-1].compacted()
             pieces.append(self.input.take_chunk(limit - count))
             count, size = count + pieces[-1].count, size + pieces[-1].nbytes
+        self._given += count
         return joined(pieces)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from headrace import limits
 from headrace.data.engine.chunk import MOST_ELEMENTS
 from headrace.data.engine.stage import Context
 
@@ -11,6 +12,7 @@ _SECONDS = 0.03
 _TIMES_THE_FIXED_COST = 10
 _LARGE_FIXED_SECONDS = 0.001
 _MOST_STRETCH = 4
+_USUAL_STRETCH = 3
 # Time spent waiting, as for a server, counts this much less than CPU time.
 _WAITING_DISCOUNT = 25
 
@@ -23,7 +25,7 @@ class _Costs:
         self.total_bytes = 0
         self.most_by_time: float = MOST_ELEMENTS
         self.stretch = 1.0
-        """How far the byte budget gives way to a large fixed cost."""
+        """How far the byte budget gives way to the fixed cost."""
         self.is_growing = True
         self.fixed_seconds = 0.0
         self.shortest_seconds = float("inf")
@@ -44,6 +46,8 @@ class ChunkSizer:
         self._batch_size = context.batch_size
         self._costs = context.remembered(owner, _Costs)
         self._given = 0
+        # A budget that has grown with the threads has given way already.
+        self._usual_stretch = _USUAL_STRETCH * min(limits.chunk_bytes / context.chunk_bytes, 1)
 
     @property
     def element_bytes(self) -> float:
@@ -71,9 +75,14 @@ class ChunkSizer:
         """Whether the size comes from chunks about as large, and is no longer a cautious guess."""
         return not self._costs.is_growing
 
-    def count(self, limit: int) -> int:
-        """The size of the next chunk, at most `limit`."""
+    def count(self, limit: int, obliging: bool = False) -> int:
+        """The size of the next chunk, at most `limit`.
+
+        With `obliging`, a limit a little past the budget is taken for what the reader wants.
+        """
         count = max(1, min(limit, self.fitting()))
+        if obliging and self.element_bytes and limit <= self._usual_stretch * (count + 1):
+            count = max(count, limit)
         to_batch_end = self._batch_size - self._given % self._batch_size
         if count >= to_batch_end:
             return count - (count - to_batch_end) % self._batch_size
@@ -110,9 +119,8 @@ class ChunkSizer:
         fixed = min(max(costs.fixed_seconds, least_fixed), costs.shortest_seconds)
         each = (seconds - fixed) / count + 1e-12
         worth_it = _TIMES_THE_FIXED_COST * fixed / each
-        if fixed > _LARGE_FIXED_SECONDS:
-            wanted = worth_it * costs.element_bytes / self._chunk_bytes
-            costs.stretch = min(max(wanted, 1), _MOST_STRETCH)
+        most = _MOST_STRETCH if fixed > _LARGE_FIXED_SECONDS else self._usual_stretch
+        costs.stretch = max(min(worth_it * costs.element_bytes / self._chunk_bytes, most), 1)
         by_time = max(_SECONDS / each, worth_it)
         if by_time < count == few:
             by_time = min(by_time, count // 2)  # Only a clearly smaller one shows the fixed cost.

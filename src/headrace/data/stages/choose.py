@@ -61,12 +61,13 @@ class _Cursor(Several):
         super().__init__(stage.inputs, context, state and state["inputs"])
         *self._sources, self._choices = self.feeds
         self._stage = stage
+        self._one_by_one = any(source.on_demand for source in stage.inputs[:-1])
         self._ended = np.zeros(len(self._sources), bool)
         self._ended[state["ended"] if state else []] = True
 
     def next(self, limit: int) -> Item | None:
         while not (self._ended.any() if self._stage.stop_on_empty else self._ended.all()):
-            ahead = self._choices.peek(1 if self._stage.on_demand else limit)
+            ahead = self._choices.peek(1 if self._one_by_one else limit)
             if not isinstance(ahead, Chunk):
                 return self._choices.take(1)
             picks = np.asarray(ahead.columns[0].stacked()).reshape(-1)
@@ -81,7 +82,7 @@ class _Cursor(Several):
     def _served(self, picks: np.ndarray, limit: int) -> int:
         """How many of the choices can be served from the chunks at hand, or passed over."""
         stops = [len(picks), *np.flatnonzero((picks < 0) | (picks >= len(self._sources)))[:1]]
-        for index in np.unique(picks[: min(stops)]).tolist():
+        for index in sorted(set(picks[: min(stops)].tolist())):
             if not self._ended[index]:
                 available = self._sources[index].ready(limit) or 0
                 stops += np.flatnonzero(picks == index)[available : available + 1].tolist()

@@ -112,7 +112,7 @@ class _Cursor(Passing):
         while self._upcoming.has_room and len(self._open) <= self._names_ahead:
             if not self._expect_next():
                 break
-        count, size = self._sizer.count(limit), self._context.chunk_bytes
+        count, size = self._sizer.count(limit, obliging=True), self._context.chunk_bytes
         if self._sizer.element_bytes:
             # Some room for records that are longer than the last ones.
             size = int(count * self._sizer.element_bytes * (1 + min(count**-0.5, 0.06))) + 1

@@ -3,12 +3,14 @@
 from functools import partial
 from typing import Any
 
-from headrace.data.engine.chunk import Item
+from headrace.data.engine.chunk import Chunk, Item
 from headrace.data.engine.feed import Feed, Merging, Passing
 from headrace.data.engine.stage import INFINITE, UNKNOWN, Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
 from headrace.graph.randomness import mix
 from headrace.graph.static import known_int
+
+_GROWTH = 64
 
 
 class Repeat(Stage):
@@ -46,6 +48,9 @@ class _Cursor(Passing):
         self._stage, self._context, self._rounds = input, context, rounds
         self._round: int = state["round"] if state else 0
         self._empty: bool = state["empty"] if state else True
+        self._never_varies = all(map(_never_varies, input.walk()))
+        self._whole: Chunk | None = None
+        """A whole pass, if it is small and each is the same."""
         super().__init__(self._feed(state and state["input"]))
 
     def _feed(self, position: State) -> Feed:
@@ -57,10 +62,32 @@ class _Cursor(Passing):
             # Repeating nothing for ever would never return.
             if self._round + 1 == self._rounds or (self._empty and self._rounds < 0):
                 return None
-            self._round, self._empty = self._round + 1, True
+            if self._whole and self._whole.count <= limit:
+                return self._more_rounds(self._whole, limit)
+            self._round, self._empty, self._whole = self._round + 1, True, None
             self.input = self._feed(None)
-        self._empty = False
-        return item if self._rounds else None
+        if not self._rounds:
+            return None
+        is_first, self._empty, self._whole = self._empty, False, None
+        may_be_whole = is_first and self._never_varies
+        if may_be_whole and type(item) is Chunk and item.nbytes < self._context.chunk_bytes // 8:
+            item = self._whole = item.frozen()
+        return item
+
+    def _more_rounds(self, whole: Chunk, limit: int) -> Chunk:
+        """Rounds for which no pass is opened. The input stays at the end of its last."""
+        fitting = self._context.chunk_bytes // (whole.nbytes + whole.origins.nbytes)
+        rounds = max(min(limit // whole.count, fitting, _GROWTH * (self._round + 1)), 1)
+        if self._rounds > 0:
+            rounds = min(rounds, self._rounds - 1 - self._round)
+        self._round += rounds
+        return whole.repeated(rounds)
 
     def state(self) -> State:
         return {"input": self.input.position(), "round": self._round, "empty": self._empty}
+
+
+def _never_varies(stage: Stage) -> bool:
+    """Whether the stage only moves elements that are in memory, in the same way each time."""
+    outside = stage.on_demand or Trait.READS_FILES in stage.traits or stage.paths()
+    return not (outside or stage.seed or stage.plan)

@@ -2,11 +2,12 @@
 
 import sys
 from collections import deque
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from headrace.data.engine.chunk import Chunk, Failure, Item
+from headrace.data.engine.chunk import Chunk, Deferred, Failure, Item, joined
 from headrace.data.engine.element_store import ElementStore
 from headrace.data.engine.feed import Feed, Passing
 from headrace.data.engine.sizing import ChunkSizer
@@ -16,7 +17,9 @@ from headrace.graph.randomness import mix, random_bits
 from headrace.graph.static import known_int
 from headrace.kernels import _shuffle
 
-_GROWTH = 4
+_SHARE_READ_AHEAD = 8
+_LEAST_PASSING = 64
+_LEAST_BYTES_BETWEEN_TIDYING = 256 << 10
 
 
 class Shuffle(Stage):
@@ -71,7 +74,7 @@ class _Cursor(Passing):
         self._sizer = ChunkSizer(context, stage)
         self._chunk_bytes, self._bytes_read = context.chunk_bytes, 0
         # Closing the gaps holds up all other copies, so with more threads it is done less often.
-        self._tidy_every = max(2, context.lookahead // 4) * context.chunk_bytes
+        self._tidy_every = max(2, context.lookahead // 4)
         self._tidy_after = 0
         self._store = ElementStore(context.workers)
         self._arrived: int = state["mark"]["arrived"] if state else 0
@@ -104,6 +107,8 @@ class _Cursor(Passing):
         missing = 1 if self._on_demand else self._sizer.count(limit)
         most_bytes = self._bytes_read + 2 * self._chunk_bytes
         while not parts or (missing > 0 and self._bytes_read < most_bytes and self.input.ready()):
+            if passing := self._passing(missing):
+                return self._given(np.concatenate(parts)) if parts else self._passed(passing)
             leaving = self._read(max(self._size - 1 - self._arrived, 0) + missing)
             if not isinstance(leaving, np.ndarray):
                 return leaving
@@ -117,21 +122,55 @@ class _Cursor(Passing):
         self._sizer.note(len(places), size)
         return picked
 
+    def _passing(self, limit: int) -> int:
+        """The size of the next chunk if most of it will leave at once, and otherwise 0."""
+        if self._arrived < self._size - 1:
+            return 0
+        count = min(self._ready(limit) or 0, limit)
+        return count if count >= max(2 * self._size, _LEAST_PASSING) else 0
+
+    def _passed(self, count: int) -> Item:
+        """What leaves for the next chunk, of which only the elements that stay are stored."""
+        chunk, first = self.input.take_chunk(count), self._store.count
+        leaving = self._leaving_for(count, first)
+        self._consumed += count
+        stays, was_held = self._places >= first, leaving < first
+        held = self._store.remove(leaving[was_held])[0] if was_held.any() else None
+        if stays.any():
+            self._add(chunk.take(self._places[stays] - first))
+            self._places[stays] = np.arange(first, self._store.count)
+        leaving -= first
+        leaving[was_held] = count + np.arange(np.count_nonzero(was_held))
+        self._sizer.note(count, chunk.nbytes)
+        return Deferred(partial(_picked, chunk, held, leaving))
+
+    def _ready(self, limit: int) -> int | None:
+        # Asking for no more than is needed would break the input into small chunks.
+        ahead = 0 if self._on_demand else self._consumed // _SHARE_READ_AHEAD
+        return self.input.ready(max(limit, ahead))
+
+    def _add(self, chunk: Chunk) -> None:
+        self._store.add(chunk)
+        self._bytes_read += chunk.nbytes + chunk.origins.nbytes
+
     def _read(self, limit: int) -> np.ndarray | Failure | None:
         """Take in a chunk, and return where in the store the elements are that leave for it."""
-        # Asking for no more than is needed would break the input into small chunks.
-        self.input.ready(limit if self._on_demand else max(limit, _GROWTH * self._consumed))
+        self._ready(limit)
         item = self.input.take(limit)
         if not isinstance(item, Chunk):
             self._consumed += item is not None
             return item
-        first = min(max(self._size - 1 - self._arrived, 0), item.count)
-        place, arrival = self._store.count + first, self._arrived + first
-        self._store.add(item)
-        self._bytes_read += item.nbytes + item.origins.nbytes
-        self._arrived, self._consumed = self._arrived + item.count, self._consumed + item.count
-        leaving = np.empty(item.count - first, np.int64)
-        if len(leaving):
+        filling = min(max(self._size - 1 - self._arrived, 0), item.count)
+        place = self._store.count + filling
+        self._add(item)
+        self._arrived, self._consumed = self._arrived + filling, self._consumed + item.count
+        return self._leaving_for(item.count - filling, place)
+
+    def _leaving_for(self, count: int, place: int) -> np.ndarray:
+        """The places of the elements that leave for `count` more, with places from `place` on."""
+        leaving, arrival = np.empty(count, np.int64), self._arrived
+        if count:
+            self._arrived += count
             self._lay_out_slots()
             bits = random_bits(self._key, np.arange(arrival, self._arrived))
             picks = (bits % np.uint64(self._size)).view(np.int64)
@@ -151,7 +190,9 @@ class _Cursor(Passing):
             return
         gaps = self._store.count - len(self._places)
         if 2 * gaps > len(self._places) and self._bytes_read > self._tidy_after:
-            self._tidy_after = self._bytes_read + self._tidy_every
+            step = min(self._sizer.element_bytes * self._size, self._chunk_bytes)
+            step = max(step, min(_LEAST_BYTES_BETWEEN_TIDYING, self._chunk_bytes))
+            self._tidy_after = self._bytes_read + self._tidy_every * int(step)
             self._places = self._store.keep(self._places)
         if self._arrived - self._marks[-1]["arrived"] > self._size // 8:
             self._marks.append(self._mark())
@@ -173,3 +214,9 @@ class _Cursor(Passing):
 
     def state(self) -> State:
         return {"mark": self._marks[0], "consumed": self._consumed, "drained": self._drained}
+
+
+def _picked(chunk: Chunk, held: Deferred | None, indices: np.ndarray) -> list[Item]:
+    """The elements at these indices, where the held ones follow those of the chunk."""
+    earlier: list[Any] = held.run() if held else []
+    return [joined([chunk, *earlier]).take(indices)]
