@@ -6,6 +6,8 @@ import io
 
 import pytest
 from hypothesis import given, settings, strategies
+from resuming import outcomes
+from sharing import shares, together
 
 import headrace as tf
 from headrace.data.experimental import CsvDataset, make_csv_dataset
@@ -69,6 +71,27 @@ def test_the_message_names_the_file_and_the_cause(tmp_path, read, content, cause
         match=rf"rain\.csv.*({cause})",
     ):
         read(saved(tmp_path, content))
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_bad_rows_are_named_by_their_lines(tmp_path, end):
+    lines = ["town,rain", '"Ash', 'Green",1', "", "Elm,wet", "Oak,2", "Yew"]
+    path = saved(tmp_path, end.join(lines))
+    _, first, _, second = outcomes(CsvDataset(path, ["", 0], header=True).as_numpy_iterator())
+    assert "(line 5)" in first
+    assert "(line 7)" in second
+
+
+def test_it_is_split_between_consumers(tmp_path):
+    paths = [tmp_path / "plain.csv", tmp_path / "packed.csv"]
+    text = "id,note\n" + "".join(f'{n},"two\nlines"\n' for n in range(30))
+    paths[0].write_text(text)
+    paths[1].write_bytes(gzip.compress(text.encode()))
+    parts = shares(lambda: CsvDataset(paths, [0, ""], header=True))
+    assert together(parts) == together([[[n, b"two\nlines"] for n in range(30)]] * 2)
+    batches = shares(lambda: make_csv_dataset(f"{tmp_path}/*.csv", 4, num_epochs=1))
+    found = [n for part in batches for batch in part for n in batch["id"]]
+    assert sorted(found) == sorted([*range(30)] * 2)
 
 
 def test_a_quote_that_never_closes_is_refused_at_the_limit(tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ import numpy as np
 from headrace import errors, limits
 from headrace.kernels import _csv_rows
 from headrace.records.formats import TextFormat
+from headrace.records.line_numbers import note_text_file
 from headrace.records.record_file import MAX_RUN, START, Position, RecordFile, Run
 from headrace.records.sources import over_limit
 from headrace.records.splits import Parts, Split, by_reading
@@ -89,8 +90,12 @@ class CsvFile(TextFile):
     ) -> None:
         super().__init__(path, layout.text, start, stop, workers)
         self._dialect = layout
+        self._is_noted = False
 
     def _frame(self, want: int) -> Run | None:
+        if not self._is_noted:
+            note_text_file(self.path, self._window.source is self._stored)
+            self._is_noted = True
         if self._offset == 0:
             self._pass_start(want)
             self._pass_preamble(want)

@@ -13,6 +13,7 @@ from collections.abc import Callable
 import numpy as np
 
 from headrace import errors
+from headrace.records.line_numbers import line_at
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Shared, Stacked
 
@@ -140,6 +141,8 @@ def located(error: errors.OpError, origin: np.ndarray) -> errors.OpError:
     if file not in _file_names:
         return error
     place = f"{_file_names[file]}: record {number} at byte offset {offset}"
+    if line := line_at(_file_names[file], offset):
+        place += f" (line {line})"
     if len(places) > 1 and not exact:
         place = f"in the batch that starts with {place}"
     error.args = (f"{place}: {error.message}",)
