@@ -93,6 +93,14 @@ def test_reading_ahead_keeps_to_the_budget(store, monkeypatch, parallel):
         assert store.sent_bytes <= (count << 16) + limits.read_ahead_bytes
 
 
+def test_files_that_are_read_side_by_side_are_fetched_side_by_side(store):
+    store.objects.update({str(number): FRAMED * 4 for number in range(8)})
+    store.before = meeting = Meeting(4, lambda each: each.key > "1" and each.start == 128 << 10)
+    names = [f"{store.url('http')}/{key}" for key in store.objects]
+    assert len(listed(TFRecordDataset(names, num_parallel_reads=8))) == 8 * 4 * len(RECORDS)
+    assert meeting.met
+
+
 def test_a_look_at_the_first_record_fetches_little(store):
     store.objects["f"] = FRAMED * 100
     assert outcome(TFRecordFormat(), f"{store.url('s3')}/f", 1, 1, stop=1) == RECORDS[:1]

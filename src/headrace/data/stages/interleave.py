@@ -116,7 +116,8 @@ class _Cursor(Passing):
             stage.on_demand or stage.function.eager_reason or stage.anywhere(Trait.CALLS_BACK)
         )
         reads_files = stage.function.template.anywhere(Trait.READS_FILES)
-        self._upcoming = Upcoming(context.workers) if quiet and reads_files else None
+        looks_ahead = quiet and reads_files
+        self._upcoming = Upcoming(context.workers, cycle) if looks_ahead else None
         for saved in state["slots"] if state else ():
             self._slots[saved["turn"]] = self._reopened(saved)
 
