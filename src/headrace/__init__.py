@@ -66,6 +66,7 @@ if _typing.TYPE_CHECKING:
         debugging as debugging,
         distribute as distribute,
         dtypes as dtypes,
+        experimental as experimental,
         image as image,
         io as io,
         linalg as linalg,

@@ -114,3 +114,25 @@ def test_each_consumer_groups_its_own_share(regroup):
     parts = shares(lambda: regroup(Dataset.range(99)))
     for at, part in enumerate(parts):
         assert sorted(x for batch in part for x in batch) == list(range(at, 99, 3))
+
+
+def test_groups_of_an_endless_input_are_endless():
+    assert grouped(Dataset.counter()).cardinality() == hr.data.INFINITE_CARDINALITY
+    assert grouped(Dataset.range(9)).cardinality() == hr.data.UNKNOWN_CARDINALITY
+
+
+@pytest.mark.parametrize(
+    ("step", "looped"),
+    [
+        (lambda total, x: total + x * 0.1, ""),
+        (lambda mean, x: mean * 0.9 + x * 0.1, ", and steps its state through AddV2, Mul"),
+    ],
+)
+def test_scan_on_chunks_gives_the_bits_of_a_loop(step, looped):
+    values, state, expected = np.linspace(-3, 7, 300, dtype=np.float32), np.float32(0), []
+    for value in values:
+        expected.append(state - value)
+        state = step(state, value)
+    scanned = Dataset.from_tensor_slices(values).scan(0.0, lambda a, x: (step(a, x), a - x))
+    assert list(scanned.as_numpy_iterator()) == expected
+    assert scanned.explain().endswith(f"runs on whole chunks{looped}")

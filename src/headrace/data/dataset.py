@@ -18,7 +18,7 @@ from headrace.data.explain import explain
 from headrace.data.graph_iterator import GraphIterator
 from headrace.data.iterator import Iterator
 from headrace.data.nested.flat_map import flat_map
-from headrace.data.nested.groups import Groups, keyed
+from headrace.data.nested.groups import Groups, Reduced, keyed
 from headrace.data.nested.ops import DatasetCardinality
 from headrace.data.nested.spec import DatasetSpec, holds_datasets, not_an_array
 from headrace.data.nested.window import Window
@@ -351,7 +351,7 @@ class Dataset(Described, CompositeTensor, metaclass=_NamesWhatIsMissing):
         if (window_size is None) == (window_size_func is None):
             raise ValueError("give either window_size or window_size_func")
         groups = Groups(keyed(self.stage, key_func, window_size_func or window_size))
-        return Dataset(flat_map(groups, reduce_func))
+        return Dataset(Reduced(groups, reduce_func))
 
     # Order and amount
 

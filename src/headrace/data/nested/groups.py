@@ -9,9 +9,10 @@ from headrace.arrays import cast
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Item
 from headrace.data.engine.element_store import ElementStore
 from headrace.data.engine.feed import Feed, Passing
-from headrace.data.engine.stage import Context, Cursor, Stage, State
+from headrace.data.engine.stage import INFINITE, UNKNOWN, Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
 from headrace.data.engine.user_function import called
+from headrace.data.nested.flat_map import FlatMap
 from headrace.data.nested.values import Runs, run_indices
 from headrace.data.nested.window import spec_of_held
 from headrace.data.stages.measure import Measure
@@ -58,8 +59,18 @@ class Groups(Stage):
         self.element = Layout(element)
         super().__init__(Layout((_KEY, spec_of_held(self.element))), keyed)
 
+    def cardinality(self) -> int:
+        return INFINITE if self.inputs[0].cardinality() == INFINITE else UNKNOWN
+
     def open(self, context: Context, state: State) -> Cursor:
         return _Cursor(self, context, state)
+
+
+class Reduced(FlatMap):
+    """The elements of the dataset that a function makes of each key and window."""
+
+    def cardinality(self) -> int:
+        return self.inputs[0].cardinality()
 
 
 class _Cursor(Passing):
