@@ -9,15 +9,19 @@ import numpy as np
 
 from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Op
-from headrace.values import lazy
-from headrace.values.arrays import Value
+from headrace.values import arrays, lazy
+from headrace.values.arrays import Handle, Value
 from headrace.values.columns import Column, Listed, Shared, Stacked, Varying, in_shapes, row_ids
 
 
 def uniform_values(columns: Sequence[Column]) -> list[Value] | None:
     """Each column's one value, or None if any differs between elements."""
-    values = [column.uniform() for column in columns]
-    return None if any(value is None for value in values) else values
+    values = []
+    for column in columns:
+        if (value := column.uniform()) is None:
+            return None
+        values.append(value)
+    return values
 
 
 def element_rank(column: Column) -> int | None:
@@ -37,12 +41,26 @@ class PerItem(Op, abstract=True):
 
     def batch(self, items: Column, *settings: Column) -> Any:
         values = uniform_values(settings)
-        if values is None or type(items) is Listed:
+        if values is None:
             return None
+        if type(items) is Listed:
+            return self._on_mixed_shapes(items.items, values)
         if type(items) is Varying:
             results = self.compute(items.flat, *values)
             return _each(results, lambda flat: Varying(flat, items.splits))
         return _each(self.compute(items.stacked(), *values), Stacked)
+
+    def _on_mixed_shapes(self, items: list[Value], settings: list[Value]) -> Any:
+        if isinstance(items[0], Handle) or len({item.ndim for item in items}) > 1:
+            return None
+        shapes = np.array([item.shape for item in items], np.int64)
+
+        def in_place(result: Value) -> Column:
+            added = np.full((len(items), result.ndim - 1), result.shape[1:], np.int64)
+            return in_shapes(result.reshape(-1), np.concatenate([shapes, added], axis=1))
+
+        flat = arrays.concatenate([item.reshape(-1) for item in items])
+        return _each(self.compute(flat, *settings), in_place)
 
 
 class Elementwise(HasLazyRule, abstract=True):
@@ -75,6 +93,9 @@ class Elementwise(HasLazyRule, abstract=True):
         return _each(self.compute(*flats), lambda flat: in_shapes(flat, shapes))
 
     def batch(self, *columns: Column) -> Any:
+        if (operands := _lined_up(columns)) is not None:
+            results = self.compute(*operands)
+            return Stacked(results) if type(results) is np.ndarray else _each(results, Stacked)
         ranks = [rank for column in columns if (rank := element_rank(column)) is not None]
         if len(ranks) < len(columns):
             return None
@@ -82,10 +103,10 @@ class Elementwise(HasLazyRule, abstract=True):
         uneven = next((column for column in columns if type(column) is Varying), None)
         if uneven is None:
             return _each(self.compute(*[aligned(column, rank) for column in columns]), Stacked)
-        operands = [_aligned_to_rows(column, rank, uneven) for column in columns]
-        if any(operand is None for operand in operands):
+        rows = [_aligned_to_rows(column, rank, uneven) for column in columns]
+        if any(operand is None for operand in rows):
             return None
-        return _each(self.compute(*operands), lambda flat: Varying(flat, uneven.splits))
+        return _each(self.compute(*rows), lambda flat: Varying(flat, uneven.splits))
 
 
 class OverAxes(Op, abstract=True):
@@ -119,6 +140,25 @@ class OverAxes(Op, abstract=True):
 
 def _each(results: Any, change: Any) -> Any:
     return [change(result) for result in results] if type(results) is list else change(results)
+
+
+def _lined_up(columns: Sequence[Any]) -> list[Value] | None:
+    """What the columns store, in the usual case that it broadcasts as their elements do."""
+    operands, stacked_rank, shared_rank = [], 0, 0
+    for column in columns:
+        if type(column) is Shared:
+            operand = column.value
+            if operand.ndim > shared_rank:
+                shared_rank = operand.ndim
+        elif type(column) is Stacked:
+            operand = column.array
+            if stacked_rank and operand.ndim != stacked_rank:
+                return None
+            stacked_rank = operand.ndim
+        else:
+            return None
+        operands.append(operand)
+    return operands if shared_rank < stacked_rank else None
 
 
 def aligned(column: Any, rank: int) -> Value:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from headrace import errors
+from headrace.graph.mixed_sizes import LARGE_CALL, is_light
 from headrace.graph.op import as_list
 from headrace.values.arrays import Value
 from headrace.values.columns import Shared, Stacked
@@ -15,8 +16,6 @@ from headrace.values.lazy import Lazy
 
 # A formula of so few ops is worked out anew by each of its readers, in place of being stored.
 _CHEAP = 2
-# On one value of fewer items, a lazy rule's cost for each call is more than fusion saves.
-_LARGE_VALUE = 1 << 15
 
 
 def keep(results: Sequence[Any]) -> None:
@@ -24,6 +23,16 @@ def keep(results: Sequence[Any]) -> None:
     for result in results:
         if type(result) is Lazy and result.cost > _CHEAP:
             value_of(result)
+
+
+def unless_light(results: Any) -> Any:
+    """A lazy rule's results, with those worked out that later ops are faster on as they are."""
+    if results is None:
+        return None
+    return [
+        each.settled() if type(each) is Lazy and is_light(each) else each
+        for each in as_list(results)
+    ]
 
 
 def of_large_values(op: Any, values: Sequence[Any]) -> list[Any] | None:
@@ -34,7 +43,7 @@ def of_large_values(op: Any, values: Sequence[Any]) -> list[Any] | None:
     for value in values:
         if type(value) is Lazy:
             break
-        if op.touches_items and type(value) is np.ndarray and value.size >= _LARGE_VALUE:
+        if op.touches_items and type(value) is np.ndarray and value.size >= LARGE_CALL:
             break
     else:
         return None

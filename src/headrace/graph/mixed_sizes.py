@@ -9,6 +9,7 @@ import numpy as np
 
 from headrace.graph.op import Op
 from headrace.graph.tensor import Tensor
+from headrace.kernels import _views
 from headrace.values import lazy
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Stacked, Varying
@@ -16,12 +17,20 @@ from headrace.values.lazy import Lazy
 
 # Below this many items in an element, one NumPy call on the whole chunk is the faster.
 _LARGE_ELEMENT = 1024
+LARGE_CALL = 1 << 15
+"""On fewer items in all, a lazy rule's cost for each call is more than fusion saves."""
 
 
 def are_small(tensors: Sequence[Tensor]) -> bool:
     """Whether each is known to have one shape, of so few items that no lazy rule would pay."""
     sizes = (tensor.shape.num_elements() for tensor in tensors)
     return all(size is not None and size < _LARGE_ELEMENT for size in sizes)
+
+
+def is_light(column: Lazy) -> bool:
+    """Whether its elements are small, and fit a form that NumPy takes in one call."""
+    small = _views.total_size(column.shapes) < _LARGE_ELEMENT * column.count
+    return small and _views.last_varying_axis(column.shapes) <= 0
 
 
 class HasLazyRule(Op, abstract=True):
@@ -45,7 +54,7 @@ class HasLazyRule(Op, abstract=True):
             kind = type(column)
             if kind is Stacked or kind is Varying:
                 items = column.array if kind is Stacked else column.flat
-                if items.size >= _LARGE_ELEMENT * column.count:
+                if items.size >= _LARGE_ELEMENT * column.count and items.size >= LARGE_CALL:
                     return True
         return False
 

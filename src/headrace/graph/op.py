@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections import namedtuple
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any, ClassVar, Self, TypeAlias
@@ -63,6 +63,8 @@ class Op:
     signature: ClassVar[Signature]
     Attrs: ClassVar[type[Attrs]] = Attrs
     effects = Effect.NONE
+    passes_on: bool = False
+    """Whether its one result is its first input as it is, so that a plan may leave it out."""
     operation: Operation | None = None
 
     def __init_subclass__(cls, abstract: bool = False) -> None:
@@ -132,9 +134,7 @@ class Op:
         if graph is None:
             with np.errstate(all="ignore"):
                 values = self.run([tensor.known for tensor in inputs])
-            self._set_outputs(
-                [Tensor.of(arrays.compacted(value, _SPARE_BYTES)) for value in values]
-            )
+            self._set_outputs(list(map(eager_result, values)))
             return
         node = Operation(graph, name, self, inputs, list(dict.fromkeys(scope.control_inputs)))
         node.outputs = [
@@ -227,10 +227,10 @@ class Op:
         self._outputs = outputs
         vars(self).update(self.signature.named_outputs(outputs))
 
-    def run(self, values: list[Value]) -> list[Value]:
+    def run(self, values: Sequence[Value]) -> list[Value]:
         """`compute`, with the results in a list and NumPy's errors as TensorFlow's."""
         try:
-            results = as_list(self.compute(*values))
+            results = self.compute(*values)
         except errors.OpError as error:
             if error.row_count is None and values:
                 error.row_count = values[0].size
@@ -239,7 +239,14 @@ class Op:
             raise errors.InvalidArgumentError(f"{self.op_type}: {error}") from error
         except MemoryError as error:
             raise errors.ResourceExhaustedError(f"{self.op_type}: {error}") from error
-        return [np.asarray(value) if isinstance(value, np.generic) else value for value in results]
+        if type(results) is np.ndarray:
+            return [results]
+        if isinstance(results, np.generic):
+            return [np.asarray(results)]
+        return [
+            np.asarray(value) if isinstance(value, np.generic) else value
+            for value in as_list(results)
+        ]
 
     # An op that has been made
 
@@ -278,6 +285,11 @@ class Op:
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "operation": None}
+
+
+def eager_result(value: Value) -> Tensor:
+    """The tensor that a user gets for a value that an op has just worked out."""
+    return Tensor.of(arrays.compacted(value, _SPARE_BYTES))
 
 
 def as_list(results: Any) -> list[Any]:

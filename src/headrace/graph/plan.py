@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from itertools import chain
 from typing import Any
 
 from headrace import errors
 from headrace.graph import fusion, runtime
 from headrace.graph.grouping import Grouped, Grouping, whole
-from headrace.graph.mixed_sizes import are_small
+from headrace.graph.mixed_sizes import HasLazyRule, are_small
 from headrace.graph.node import Operation
 from headrace.graph.op import Effect, Op, as_list
 from headrace.graph.schedule import Schedule, Step
 from headrace.graph.tensor import Tensor
 from headrace.values.arrays import Value, frozen
-from headrace.values.columns import Column, Listed, Shared, from_values
+from headrace.values.columns import Column, Listed, Shared, Stacked, from_values
 from headrace.values.lazy import Lazy, regular, settled
 
 _ALL_SHARED = {Shared}
@@ -69,6 +71,8 @@ class Plan:
         self._spare: list[Any] = [None] * (size - len(given))
         self._outputs = [slots[id(tensor)] for tensor in outputs]
         self._input_count = len(inputs)
+        held = chain(given, *[node.outputs for node in nodes])
+        self._holds_only_arrays = all(tensor.dtype.is_numpy_compatible for tensor in held)
         self._schedule: Schedule | None = None
 
     @property
@@ -88,16 +92,19 @@ class Plan:
         """The outputs for one element."""
         schedule = self._schedule or self._scheduled()
         slots, fuses = [*inputs, *schedule.start], False
-        for op, reads, fills, frees, _, has_lazy_rule, is_reused in schedule.tasks:
-            values = [slots[slot] for slot in reads]
-            if has_lazy_rule and (results := fusion.of_large_values(op, values)) is not None:
+        for op, read, fills, frees, _, prefers_lazy, is_reused in schedule.tasks:
+            values, results = read(slots), None
+            if prefers_lazy and (fuses or op.touches_items):
+                results = fusion.of_large_values(op, values)
+            if results is None:
+                results = op.run(list(map(fusion.value_of, values)) if fuses else values)
+            else:
                 fuses = True
                 if is_reused:
                     fusion.keep(results)
-            else:
-                results = op.run([fusion.value_of(each) for each in values] if fuses else values)
-            for slot, value in zip(fills, results, strict=True):
-                slots[slot] = value
+            if len(results) != fills.stop - fills.start:
+                raise _miscounted(op, results)
+            slots[fills] = results
             for slot in frees:
                 slots[slot] = None
         outputs = [slots[slot] for slot in schedule.outputs]
@@ -105,45 +112,48 @@ class Plan:
 
     def run_chunk(self, inputs: Sequence[Column], count: int) -> list[Column]:
         """The outputs for `count` elements. If any of them fails, so does the whole call."""
+        if count == 1 and self._holds_only_arrays:  # As in a rare branch. Kernels cost less.
+            return [Stacked(value[None]) for value in self.run([each.at(0) for each in inputs])]
         schedule = self._schedule or self._scheduled()
-        slots: list[Any] = [*inputs, *schedule.start]
-        for slot, value in schedule.constants:
-            slots[slot] = Shared(value, count)
-        for op, reads, fills, frees, per_element, has_lazy_rule, is_reused in schedule.tasks:
-            columns = [slots[slot] for slot in reads]
+        slots: list[Any] = [*inputs, *schedule.start_for(count)]
+        for op, read, fills, frees, per_element, prefers_lazy, is_reused in schedule.tasks:
+            columns = read(slots)
             forms = set(map(type, columns))
             if not per_element and forms <= _ALL_SHARED:
                 values = op.run([column.value for column in columns])
                 results = [Shared(value, count) for value in values]
             else:
-                results = self._batched(op, has_lazy_rule, columns, forms, count)
-                if has_lazy_rule and is_reused:
+                results = self._batched(op, prefers_lazy, columns, forms, count)
+                if prefers_lazy and is_reused:
                     fusion.keep(results)
-            for slot, column in zip(fills, results, strict=True):
-                slots[slot] = column
+            if len(results) != fills.stop - fills.start:
+                raise _miscounted(op, results)
+            slots[fills] = results
             for slot in frees:
                 slots[slot] = None
         return [settled(whole(slots[slot])) for slot in schedule.outputs]
 
     def _batched(
-        self, op: Any, has_lazy_rule: bool, columns: list[Any], forms: set[type], count: int
+        self, op: Any, prefers_lazy: bool, columns: Sequence[Any], forms: set[type], count: int
     ) -> list[Any]:
         """The op by the first of its rules that takes the columns, or else in groups or a loop."""
         if Grouped in forms:
             return self._in_groups(op, list(map(settled, columns)), count)
-        lazy_first = has_lazy_rule and (Lazy in forms or Listed in forms or op.is_heavy(columns))
+        lazy_first = prefers_lazy and (Lazy in forms or Listed in forms or op.is_heavy(columns))
         results = op.batch_lazily(*columns) if lazy_first else None
         if results is None:
             columns = list(map(settled, columns)) if Lazy in forms else columns
             results = op.batch(*columns)
-        if results is None and has_lazy_rule and not lazy_first:
-            results = op.batch_lazily(*columns)
+        if results is None and not lazy_first and isinstance(op, HasLazyRule):
+            results = fusion.unless_light(op.batch_lazily(*columns))
         if results is None and Listed in forms and _has_rule(op):
-            listed, columns = columns, list(map(regular, columns))
+            listed, columns = list(columns), list(map(regular, columns))
             results = None if columns == listed else op.batch(*columns)
-        return self._in_groups(op, columns, count) if results is None else as_list(results)
+        if results is None:
+            return self._in_groups(op, columns, count)
+        return results if type(results) is list else [results]
 
-    def _in_groups(self, op: Op, columns: list[Any], count: int) -> list[Any]:
+    def _in_groups(self, op: Op, columns: Sequence[Any], count: int) -> list[Any]:
         """The op on each group of elements that have equal shapes."""
         grouping = Grouping.by_shape(columns, count) if _has_rule(op) else None
         if grouping is None:
@@ -152,6 +162,8 @@ class Plan:
         for members, *parts in zip(grouping.members, *map(grouping.divided, columns), strict=True):
             with run.narrowed(members):
                 batched = op.batch(*parts)
+                if batched is None and isinstance(op, HasLazyRule):
+                    batched = list(map(settled, as_list(op.batch_lazily(*parts)))) or None
                 declined = batched is None
                 results.append(
                     self._looped(op, parts, len(members)) if declined else as_list(batched)
@@ -175,6 +187,10 @@ class Plan:
         return found
 
 
+def _miscounted(op: Op, results: Sequence[Any]) -> TypeError:
+    return TypeError(f"{op.op_type} gave {len(results)} results, which is not what it declares")
+
+
 def _has_rule(op: Op) -> bool:
     return type(op).batch is not Op.batch and not op.effects & Effect.STATE
 
@@ -183,7 +199,7 @@ def loop(op: Op, columns: Sequence[Column], count: int) -> list[Column]:
     """The meaning of every batching rule: the op on each element in turn."""
     run, rows = runtime.current(), []
     for index in range(count):
-        with run.narrowed(slice(index, index + 1)):
+        with run.narrowed(slice(index, index + 1)) if op.effects else nullcontext():
             rows.append(op.run([column.at(index) for column in columns]))
     return [from_values(list(values)) for values in zip(*rows, strict=True)]
 

@@ -6,11 +6,13 @@ import itertools
 import os
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
 from headrace.graph import runtime
 from headrace.graph.graph import current_graph
+from headrace.kernels import _mixing
 
 _MASK = (1 << 64) - 1
 _GOLDEN, _FIRST, _SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
@@ -29,11 +31,11 @@ def mix(*numbers: int) -> int:
 
 def random_bits(keys: np.ndarray | int, counters: np.ndarray | int) -> np.ndarray:
     """One step of `mix` on arrays, which broadcast: 64 random bits for each key and counter."""
-    steps = np.atleast_1d(np.asarray(counters, np.uint64)) + np.uint64(1)
-    bits = np.asarray(keys, np.uint64) + steps * np.uint64(_GOLDEN)
-    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(_FIRST)
-    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(_SECOND)
-    return bits ^ bits >> np.uint64(31)
+    steps = np.array(counters, np.uint64, copy=None, ndmin=1)
+    return _mixing.mixed(np.asarray(keys, np.uint64), steps)
+
+
+_salt = lru_cache(4096)(mix)
 
 
 class _Global:
@@ -85,7 +87,7 @@ class Stream:
             if self._ordinal is None:
                 run.draws += 1
             place = run.draws if self._ordinal is None else self._ordinal
-            salt = mix(run.entropy, place) if self._seed is None else self._seed
+            salt = _salt(run.entropy, place) if self._seed is None else self._seed
             return random_bits(run.keys, salt)
         if self._ordinal is not None and run.resources is not None:
             return random_bits(self._own_seed, next(run.resource(self, itertools.count)))

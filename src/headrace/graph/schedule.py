@@ -7,9 +7,10 @@ step with an effect is dropped or moved, and one that fails stays where it was.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,9 +19,12 @@ from headrace.graph.batching import OverAxes
 from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Effect, Op
 from headrace.values.arrays import Handle, Value, frozen
+from headrace.values.columns import Shared
 
 _PER_ELEMENT = Effect.RANDOM | Effect.STATE | Effect.ANEW
 _LARGEST_COMPARED = 64
+_MOST_COUNTS_KEPT = 32
+_ON_ARRAYS = (HasLazyRule, OverAxes)
 _MOST_FOLDED_BYTES = 32 << 20
 
 
@@ -43,12 +47,14 @@ class Task(NamedTuple):
     """A step with all that running it asks, worked out once."""
 
     op: Op
-    reads: list[int]
-    fills: list[int]
+    read: Callable[[list[Any]], Sequence[Any]]
+    """Picks its inputs from the slots."""
+    fills: slice
     frees: list[int]
     """The slots that nothing needs after it."""
     per_element: bool
-    has_lazy_rule: bool
+    prefers_lazy: bool
+    """Whether it has a lazy rule that may be the faster one."""
     is_reused: bool
     """Whether several ops read the items of one of its results."""
 
@@ -76,13 +82,30 @@ class Schedule:
             needed.update(frees)
             lazy = isinstance(step.op, HasLazyRule) and not step.is_small
             reused = any(readers[slot] > 1 for slot in step.fills)
-            self.tasks.append(Task(*step[:3], frees, step.per_element, lazy, reused))
+            self.tasks.append(
+                Task(
+                    step.op,
+                    _reader(step.reads),
+                    _run_of(step.fills),
+                    frees,
+                    step.per_element,
+                    lazy,
+                    reused,
+                )
+            )
         self.tasks.reverse()
         self.start = [value if slot in needed else None for slot, value in self._known.items()]
-        self.constants = [
-            (slot, value) for slot, value in enumerate(self.start, input_count) if value is not None
-        ]
+        self._starts: dict[int, list[Shared | None]] = {}
         del self._known, self._same, self._seen
+
+    def start_for(self, count: int) -> list[Shared | None]:
+        """`start` as the columns of a chunk."""
+        if (columns := self._starts.get(count)) is None:
+            if len(self._starts) >= _MOST_COUNTS_KEPT:
+                self._starts.clear()
+            columns = [None if value is None else Shared(value, count) for value in self.start]
+            self._starts[count] = columns
+        return columns
 
     def _renamed(self, slots: list[int]) -> list[int]:
         return [self._same.get(slot, slot) for slot in slots]
@@ -95,7 +118,12 @@ class Schedule:
     def _simplified(self, step: Step) -> Step | None:
         """The step on the first slots that hold its inputs, or None if it need not run."""
         step = step._replace(reads=self._renamed(step.reads))
-        return step if step.op.effects or not (self._folds(step) or self._repeats(step)) else None
+        if step.op.effects:
+            return step
+        if step.op.passes_on:
+            self._same[step.fills[0]] = step.reads[0]
+            return None
+        return None if self._folds(step) or self._repeats(step) else step
 
     def _folds(self, step: Step) -> bool:
         """Work out a step that reads only constants, unless it fails or takes too much memory."""
@@ -118,12 +146,20 @@ class Schedule:
     def _repeats(self, step: Step) -> bool:
         """Whether an earlier step gives the same. Only ops on arrays are known to have no self."""
         op, first = step.op, step.fills
-        if isinstance(op, HasLazyRule | OverAxes):
+        if isinstance(op, _ON_ARRAYS):
             attributes = [getattr(op, name) for name in op.signature.attrs]
             with suppress(TypeError):  # An attribute has no hash.
                 first = self._seen.setdefault((type(op), tuple(step.reads), *attributes), first)
             self._same.update(zip(step.fills, first, strict=True))
         return first is not step.fills
+
+
+def _run_of(slots: list[int]) -> slice:
+    return slice(slots[0], slots[-1] + 1) if slots else slice(0, 0)
+
+
+def _reader(slots: list[int]) -> Callable[[list[Any]], Sequence[Any]]:
+    return itemgetter(*slots) if len(slots) > 1 else itemgetter(_run_of(slots))
 
 
 def _reads_items(op: Op) -> bool:

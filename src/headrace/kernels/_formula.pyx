@@ -164,6 +164,16 @@ cdef inline void start(hr_walk* walk, Views views, Py_ssize_t i) noexcept nogil:
     hr_start_walk(walk, views.data[i], views.rank, views.shape(i), views.strides(i), views.itemsize)
 
 
+cdef inline bint is_packed(Views views, Py_ssize_t i) noexcept nogil:
+    cdef int64_t expected = views.itemsize
+    cdef Py_ssize_t axis
+    for axis in reversed(range(views.rank)):
+        if views.shape(i)[axis] > 1 and views.strides(i)[axis] != expected:
+            return False
+        expected *= views.shape(i)[axis]
+    return True
+
+
 cdef void fill(
     Slot* slots, Py_ssize_t count, Views out, Py_ssize_t i, bint to_bytes
 ) noexcept nogil:
@@ -176,6 +186,9 @@ cdef void fill(
     cdef char* in_place
     cdef char* block
     if not left:
+        return
+    if count == 1 and is_packed(<Views>last.views, i) and is_packed(out, i):
+        memcpy(out.data[i], (<Views>last.views).data[i], left * out.itemsize)
         return
     start(&target, out, i)
     for at in range(count):

@@ -24,6 +24,19 @@ static inline uint8_t hr_saturated(int32_t number) {
     return (uint8_t)(number > 255 ? 255 : number);
 }
 
+static inline int hr_shift(int64_t count, int bits) {
+    return count < 0 ? 0 : count < bits ? (int)count : bits - 1;
+}
+
+/* In doubles the remainder is exact while the quotient is small, and many times as fast. */
+static inline float hr_floor_mod(float a, float b) {
+    double quotient = (double)a / b;
+    float rest = __builtin_fabs(quotient) < 1 << 24 && __builtin_isfinite(b)
+                     ? __builtin_copysignf((float)(a - (int32_t)quotient * (double)b), a)
+                     : __builtin_fmodf(a, b);
+    return (rest != 0) & ((rest < 0) != (b < 0)) ? rest + b : rest;
+}
+
 /* A row is ONE, TWO or THREE by its number of operands: the op, the result's type, the operands'
    types, and what it makes of a, b and c. Integers are added as U, which wraps around. */
 #define HR_REAL_LOOPS(T, U)                                                                        \
@@ -40,6 +53,12 @@ static inline uint8_t hr_saturated(int32_t number) {
     ONE(Round, T, T, __builtin_rint##f(a)) ONE(Floor, T, T, __builtin_floor##f(a))                 \
     ONE(Ceil, T, T, __builtin_ceil##f(a))
 
+#define HR_INTEGER_LOOPS(T, U)                                                                     \
+    HR_REAL_LOOPS(T, U)                                                                            \
+    TWO(BitwiseAnd, T, T, a & b) TWO(BitwiseOr, T, T, a | b) TWO(BitwiseXor, T, T, a ^ b)          \
+    TWO(LeftShift, T, T, (U)a << hr_shift(b, 8 * sizeof a))                                        \
+    TWO(RightShift, T, T, a >> hr_shift(b, 8 * sizeof a))
+
 #define HR_WIDE_CASTS(T, value)                                                                    \
     ONE(Cast_int32, int32, T, value) ONE(Cast_int64, int64, T, value)                              \
     ONE(Cast_float32, float32, T, value) ONE(Cast_float64, float64, T, value)
@@ -47,7 +66,8 @@ static inline uint8_t hr_saturated(int32_t number) {
 #define HR_INTEGER_CASTS(T) HR_WIDE_CASTS(T, a) ONE(Cast_uint8, uint8, T, a)
 
 #define HR_LOOPS                                                                                   \
-    HR_REAL_LOOPS(uint8, uint8_t) HR_REAL_LOOPS(int32, uint32_t) HR_REAL_LOOPS(int64, uint64_t)    \
+    HR_INTEGER_LOOPS(uint8, uint8_t) HR_INTEGER_LOOPS(int32, uint32_t)                             \
+    HR_INTEGER_LOOPS(int64, uint64_t) TWO(FloorMod, float32, float32, hr_floor_mod(a, b))          \
     HR_FLOAT_LOOPS(float32, f) HR_FLOAT_LOOPS(float64, )                                           \
     TWO(LogicalAnd, bool_, bool_, !!a & !!b) TWO(LogicalOr, bool_, bool_, !!a | !!b)                   \
     ONE(LogicalNot, bool_, bool_, !a)                                                                \

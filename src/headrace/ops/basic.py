@@ -66,6 +66,7 @@ class Identity(HasLazyRule):
 
     input = In(group="T")
     output = Out()
+    passes_on = True
 
     def infer(self, input: Tensor) -> Spec:
         return input.dtype, input.shape

@@ -13,11 +13,10 @@ from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
-from headrace.ops.arrays.numbers import converted, lazily_converted
-from headrace.ops.arrays.windows import sizes_of
+from headrace.ops.arrays.numbers import converted, is_plain_cast, lazily_converted
 from headrace.values import arrays, dtypes, lazy
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Listed
+from headrace.values.columns import Column, Listed, Stacked, Varying
 from headrace.values.dtypes import as_dtype
 from headrace.values.lazy import Lazy
 from headrace.values.shapes import TensorShape
@@ -33,6 +32,8 @@ class Cast(HasLazyRule):
     touches_items = True
 
     def infer(self, x: Tensor) -> Spec:
+        self.passes_on = x.dtype is self.DstT
+        self._is_plain = is_plain_cast(x.dtype, self.DstT)
         return self.DstT, x.shape
 
     def known_parts(self, x: Tensor) -> Any:
@@ -43,13 +44,21 @@ class Cast(HasLazyRule):
         return x.known_parts if fits else None
 
     def compute(self, x: Value) -> Value:
-        return self._cast(x, np.array([x.size]))
+        return self._plainly(x) if self._is_plain else self._cast(x, np.array([x.size]))
 
     def batch(self, x: Column) -> Column | None:
-        if (sizes := sizes_of(x)) is None:
+        if type(x) is not Stacked and type(x) is not Varying:
             return None
-        totals = np.full(x.count, math.prod(sizes))
-        return x.changed(lambda stored: self._cast(stored, totals))
+        if self._is_plain:
+            return x.changed(self._plainly)
+        if type(x) is Varying:
+            sizes = x.lengths * math.prod(x.flat.shape[1:])
+        else:
+            sizes = np.full(x.count, x.at(0).size)
+        return x.changed(lambda stored: self._cast(stored, sizes))
+
+    def _plainly(self, value: np.ndarray) -> np.ndarray:
+        return value.astype(self.DstT.numpy, order="C")
 
     def batch_lazily(self, x: Column) -> Column | None:
         source = lazy.as_lazy(x)

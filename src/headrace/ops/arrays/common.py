@@ -27,7 +27,8 @@ def index_input(group: str | None = None) -> In:
 
 def axis_in(axis: Any, rank: int) -> int:
     """An axis, or an array that holds one, counted from the front."""
-    axis = np.asarray(axis).item()
+    if type(axis) is not int:
+        axis = np.asarray(axis).item()
     if not -rank <= axis < rank:
         raise ValueError(f"axis {axis} is not in [{-rank}, {rank})")
     return axis % rank

@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from headrace.graph.batching import element_rank
+from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out, integer
 from headrace.graph.tensor import Tensor
+from headrace.kernels import _take, _views
 from headrace.ops.arrays.common import (
     ALL,
     axis_in,
@@ -21,15 +23,18 @@ from headrace.ops.arrays.common import (
     moved_parts,
     runs_of,
 )
-from headrace.values import arrays, dtypes
+from headrace.values import arrays, dtypes, lazy
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Shared, Stacked, Varying, counted_up
+from headrace.values.lazy import Lazy
 from headrace.values.shapes import UNKNOWN, of_rank
 
 _INDEX_TYPES = (dtypes.int16, *dtypes.INDICES)
+# A strided array is copied whole for the kernel, unless it is this many times what is picked.
+_MOST_SPARE = 4
 
 
-class GatherV2(Op):
+class GatherV2(HasLazyRule):
     """The slices at `indices` along `axis`. The first `batch_dims` axes of both go together."""
 
     params = In()
@@ -37,6 +42,7 @@ class GatherV2(Op):
     axis = index_input()
     batch_dims = Attr(integer, 0)
     output = Out()
+    touches_items = True
 
     def infer(self, params: Tensor, indices: Tensor, axis: Tensor) -> Spec:
         shape, index_rank = params.shape.with_rank_at_least(1), indices.shape.rank
@@ -72,6 +78,8 @@ class GatherV2(Op):
         if rank is None or index_rank is None or given is None:
             return None
         at, paired = self._axes(given, rank, index_rank)
+        if type(indices) is not Shared and (taken := self.batch_lazily(params, indices, axis)):
+            return taken
         if type(params) is Shared and at == 0:
             return indices.changed(lambda picks: _gathered(params.value, picks, 0, 0))
         if type(indices) is Shared and paired == 0 and (type(params) is Stacked or at > 0):
@@ -80,6 +88,29 @@ class GatherV2(Op):
         if Varying not in (type(params), type(indices)):
             return Stacked(_gathered(params.stacked(), indices.stacked(), at + 1, paired + 1))
         return _picked_rows(params, indices, _rows_at) if at == 0 else None
+
+    def batch_lazily(self, params: Column, indices: Column, axis: Column) -> Column | None:
+        source, picks, given = lazy.as_lazy(params), lazy.as_lazy(indices), axis.uniform()
+        if source is None or picks is None or given is None:
+            return None
+        at, paired = self._axes(given, source.rank, picks.rank)
+        if paired:
+            return None
+        sizes = source.shapes
+        shapes = np.concatenate([sizes[:, :at], picks.shapes, sizes[:, at + 1 :]], axis=1)
+        is_strided = not source.cost and not source.views().is_packed(source.rank)
+        if is_strided and _views.total_size(shapes) * _MOST_SPARE < _views.total_size(sizes):
+            return None
+        result, out = lazy.empty(shapes, source.dtype)
+        _take.take(source.views(source.rank), _narrowest(picks).views(picks.rank), at, out)
+        return result
+
+
+def _narrowest(indices: Lazy) -> Lazy:
+    """The bytes that the indices are still to be cast from, as for a table of colours."""
+    operands = getattr(indices.formula, "operands", ())
+    from_bytes = len(operands) == 1 and operands[0].dtype == np.uint8
+    return Lazy(operands[0], indices.shapes) if from_bytes else indices
 
 
 def _gathered(params: Value, indices: Value, axis: int, paired: int) -> Value:

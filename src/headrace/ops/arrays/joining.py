@@ -13,6 +13,7 @@ from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out, integer
 from headrace.graph.tensor import Tensor
+from headrace.ops.arrays.boxes import with_axes
 from headrace.ops.arrays.common import (
     axis_in,
     common_rows,
@@ -29,6 +30,8 @@ from headrace.values.columns import Column, Stacked, Varying, splits_of
 from headrace.values.lazy import Lazy
 from headrace.values.shapes import UNKNOWN, TensorShape, of_rank
 
+_SHORT_ROW = 16
+
 
 class Pack(HasLazyRule):
     """Stacks tensors of one shape along a new axis."""
@@ -37,6 +40,9 @@ class Pack(HasLazyRule):
     axis = Attr(integer, 0)
     output = Out()
     touches_items = True
+
+    def is_heavy(self, columns: Sequence[Any]) -> bool:
+        return False  # NumPy already copies each part in one pass.
 
     def infer(self, *values: Tensor) -> Spec:
         if not values:
@@ -64,7 +70,7 @@ class Pack(HasLazyRule):
             return None
         at = axis_in(self.axis, parts[0].rank + 1)
         order = [*range(at), None, *range(at, parts[0].rank)]
-        return _side_by_side([part.viewed(lambda v: v.with_axes(order)) for part in parts], at)
+        return _side_by_side([with_axes(part, order) for part in parts], at)
 
 
 class ConcatV2(HasLazyRule):
@@ -74,6 +80,12 @@ class ConcatV2(HasLazyRule):
     axis = index_input()
     output = Out()
     touches_items = True
+
+    def is_heavy(self, columns: Sequence[Any]) -> bool:
+        # NumPy starts its loop anew for each row, which costs most where rows are short.
+        return super().is_heavy(columns) and any(
+            column.at(0).shape[-1:] < (_SHORT_ROW,) for column in columns[:-1]
+        )
 
     def infer(self, *inputs: Tensor) -> Spec:
         *values, axis = inputs
@@ -117,8 +129,8 @@ def _side_by_side(parts: list[Lazy], axis: int) -> Column | None:
     """Each part is worked out straight into its place in the result."""
     if len(parts) == 1:
         return parts[0]
-    each = np.stack([part.shapes for part in parts])
-    shapes, starts = each[0].copy(), np.zeros_like(each)
+    each = np.array([part.shapes for part in parts])
+    shapes, starts = each[0].copy(), np.zeros(each.shape, np.int64)
     ends = each[:, :, axis].cumsum(axis=0)
     starts[1:, :, axis] = ends[:-1]
     each[:, :, axis] = shapes[:, axis] = ends[-1]

@@ -10,6 +10,15 @@ from headrace.values.columns import places_in_rows, splits_of
 from headrace.values.dtypes import DType
 from headrace.values.lazy import Lazy
 
+_PLAIN = frozenset([dtypes.bool, *dtypes.INTEGERS, dtypes.float32, dtypes.float64])
+
+
+def is_plain_cast(source: DType, target: DType) -> bool:
+    """Whether the two differ, and NumPy's cast between them is TensorFlow's on every value."""
+    if source is target or source not in _PLAIN or target not in _PLAIN:
+        return False
+    return not (source.is_floating and target.is_integer) or target in dtypes.INDICES
+
 
 def converted(array: np.ndarray, dtype: DType, sizes: np.ndarray) -> np.ndarray:
     """The array in another dtype. In flat order, it holds tensors of these sizes."""

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from headrace.graph.batching import element_rank
 from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import In, Out
 from headrace.graph.tensor import Tensor
+from headrace.ops.arrays.boxes import along, boxes, by_one_key, on_strings
 from headrace.ops.arrays.common import axis_in, index_input
-from headrace.ops.arrays.windows import Window, cut, sizes_of
 from headrace.values import arrays, lazy
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Stacked, Varying, places_in_rows
@@ -33,15 +34,20 @@ class ReverseV2(HasLazyRule):
     def compute(self, tensor: Value, axis: Value) -> Value:
         return tensor[(*_directions(axis, tensor.ndim), ...)]
 
-    def batch(self, tensor: Column, axis: Column) -> Column | None:
-        sizes, axes = sizes_of(tensor), axis.uniform()
-        if sizes is None or axes is None:
+    def batch(self, tensor: Column, axis: Column) -> Any:
+        rank, axes = element_rank(tensor), axis.uniform()
+        if rank is None or axes is None:
             return None
-        return cut(tensor, list(map(Window.of_slice, _directions(axes, len(sizes)), sizes)))
+        view = by_one_key(tensor, _directions(axes, rank))
+        return view or on_strings(self.batch_lazily, tensor, axis)
 
     def batch_lazily(self, tensor: Column, axis: Column) -> Column | None:
-        source = lazy.as_lazy(tensor)
-        return source and self.batch(source, axis)
+        source, axes = lazy.as_lazy(tensor), axis.uniform()
+        if source is None or axes is None:
+            return None
+        steps = np.empty(source.shapes.shape, np.int64)
+        steps[:] = [direction.step for direction in _directions(axes, source.rank)]
+        return boxes(source, np.maximum(source.shapes - 1, 0) * (steps < 0), source.shapes, steps)
 
 
 def _directions(axes: np.ndarray, rank: int) -> list[slice]:
@@ -101,7 +107,10 @@ def _turned(stacked: Value, shifts: np.ndarray, axis: int) -> Value:
     """Each `stacked[i]` rolled by its own shift: a window on two copies of it, end to end."""
     if stacked.size == 0:
         return stacked
-    windows = [Window(0, size) for size in stacked.shape]
-    windows[axis] = Window(-shifts % stacked.shape[axis], stacked.shape[axis])
-    boxes: Any = cut(Stacked(arrays.concatenate([stacked, stacked], axis)), windows[1:])
-    return boxes.array
+    size = stacked.shape[axis]
+
+    def turn(array: np.ndarray) -> Value:
+        twice: Any = lazy.as_lazy(Stacked(np.concatenate([array, array], axis)))
+        return along(twice, axis - 1, -shifts % size, size).stacked()
+
+    return arrays.rearranged(turn, stacked)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class SelectV2(Elementwise):
         return t.dtype, reduce(broadcast_shapes, [condition.shape, t.shape, e.shape])
 
     def compute(self, condition: Value, t: Value, e: Value) -> Value:
-        return arrays.rearranged(lambda yes, no: np.where(condition, yes, no), t, e)
+        return arrays.rearranged(partial(np.where, condition), t, e)
 
 
 class Select(HasLazyRule):

@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import operator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from headrace.graph import static
-from headrace.graph.batching import uniform_values
+from headrace.graph.batching import element_rank, uniform_values
 from headrace.graph.conversion import to_tensor
+from headrace.graph.graph import executing_eagerly
 from headrace.graph.mixed_sizes import HasLazyRule
-from headrace.graph.op import Spec
+from headrace.graph.op import Spec, eager_result
 from headrace.graph.signature import Attr, In, Out, integer
 from headrace.graph.tensor import Tensor
+from headrace.kernels import _slicing
+from headrace.ops.arrays.boxes import boxes, by_one_key, on_strings, with_axes
 from headrace.ops.arrays.casting import Cast
-from headrace.ops.arrays.common import ALL, all_fixed, each_position, index_input, moved_parts
+from headrace.ops.arrays.common import ALL, index_input, moved_parts
 from headrace.ops.arrays.selecting import BooleanMask
-from headrace.ops.arrays.windows import Window, cut, sizes_of
 from headrace.values import dtypes, lazy
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Stacked, Varying
-from headrace.values.lazy import Lazy
+from headrace.values.columns import Column, Stacked
 from headrace.values.shapes import UNKNOWN, of_rank
 
 _NOT_KNOWN = object()
@@ -47,6 +49,8 @@ class StridedSlice(HasLazyRule):
             mask = to_tensor(key)
             tensor.shape[: mask.shape.rank].assert_is_compatible_with(mask.shape)
             return BooleanMask.apply(tensor, mask)
+        if (picked := _picked_at_once(tensor, key)) is not None:
+            return picked
         bounds, masks = _encoded(key if isinstance(key, list | tuple) else [key])
         return cls.apply(tensor, *bounds, name="strided_slice", **masks)
 
@@ -93,7 +97,7 @@ class StridedSlice(HasLazyRule):
                 vague = size is None or _NOT_KNOWN in (item.start, item.stop, item.step)
                 shape.append(None if vague else len(range(*item.indices(size or 0))))
             elif size is not None and item is not _NOT_KNOWN:
-                Window.of_index(item, size)
+                _check_index(item, size)
         return input.dtype, shape
 
     def known_parts(self, input: Tensor, *bounds: Tensor) -> Any:
@@ -102,39 +106,64 @@ class StridedSlice(HasLazyRule):
     def compute(self, input: Value, begin: Value, end: Value, strides: Value) -> Value:
         return input[(*self._key(begin.tolist(), end.tolist(), strides.tolist(), input.ndim), ...)]
 
-    def batch(self, input: Column, *bounds: Column) -> Column | None:
-        if type(input) is Stacked and (values := uniform_values(bounds)) is not None:
-            begin, end, strides = (value.tolist() for value in values)
-            key = self._key(begin, end, strides, input.array.ndim - 1)
-            return Stacked(input.array[(ALL, *key)])
-        begin, end, strides = map(each_position, bounds)
-        sizes = sizes_of(input)
-        if None in (sizes, begin, end, strides) or not all_fixed(strides):
-            return None
-        return _indexed(input, self._key(begin, end, strides, len(sizes or [])), sizes)
+    def batch(self, input: Column, *bounds: Column) -> Any:
+        rank = element_rank(input)
+        if rank is not None and (values := uniform_values(bounds)) is not None:
+            begin, end, strides = values
+            key = self._key(begin.tolist(), end.tolist(), strides.tolist(), rank)
+            if (picked := by_one_key(input, key)) is not None:
+                return picked
+        return on_strings(self.batch_lazily, input, *bounds)
 
     def batch_lazily(self, input: Column, *bounds: Column) -> Column | None:
-        source = lazy.as_lazy(input)
-        return source and self.batch(source, *bounds)
+        source, tables = lazy.as_lazy(input), [bound.stacked() for bound in bounds]
+        if source is None or any(table is None or table.ndim != 2 for table in tables):
+            return None
+        places, order = self._layout(source.rank, *[table.shape[1] for table in tables])
+        windows = _slicing.windows(source.shapes, places, *tables)
+        return with_axes(boxes(source, *windows), order)
+
+    @cached_property
+    def _layouts(self) -> dict[tuple[int, ...], Any]:
+        return {}
+
+    def _layout(self, rank: int, *lengths: int) -> tuple[np.ndarray, list[Any]]:
+        """Where each axis has its bounds, as the kernel takes that, and the result's axes."""
+        if (found := self._layouts.get((rank, *lengths))) is None:
+            # With positions in place of the bounds, the key says where each bound is.
+            begin, end, strides = (list(range(1, length + 1)) for length in lengths)
+            rows: list[list[int]] = []
+            order: list[Any] = []
+            for item in self._key(begin, end, strides, rank):
+                if type(item) is int:
+                    rows.append([item - 1, -1, item - 1, True])
+                    continue
+                order.append(item and len(rows))
+                if item is not None:
+                    rows.append([*[(at or 0) - 1 for at in (item.start, item.stop, item.step)], 0])
+            found = np.array(rows, np.int64).reshape(rank, 4), order
+            self._layouts[(rank, *lengths)] = found
+        return found
 
 
-def _indexed(input: Column, key: list[Any], sizes: Any) -> Column | None:
-    windows = [
-        Window.of_slice(item, size) if type(item) is slice else Window.of_index(item, size)
-        for item, size in zip([item for item in key if item is not None], sizes, strict=True)
-    ]
-    boxes = cut(input, windows)
-    axes = [None if item is None else ALL if type(item) is slice else 0 for item in key]
-    if type(boxes) is Lazy:
-        old = iter(range(boxes.rank))
-        places = [None if axis is None else next(old) for axis in axes]
-        order = [place for place, axis in zip(places, axes, strict=True) if axis != 0]
-        return boxes.viewed(lambda views: views.with_axes(order))
-    if type(boxes) is Stacked:
-        return Stacked(boxes.array[(ALL, *axes)])
-    if type(boxes) is Varying and axes[0] is ALL:
-        return Varying(boxes.flat[tuple(axes)], boxes.splits)
-    return None
+def _check_index(index: int, size: int) -> None:
+    if not -size <= index < size:
+        raise ValueError(f"index {index} is outside an axis of size {size}")
+
+
+def _picked_at_once(tensor: Tensor, key: Any) -> Tensor | None:
+    """An eager tensor at a key of plain Python, without an op, which is left to name mistakes."""
+    if not tensor.is_eager or not tensor.dtype.is_numpy_compatible or not executing_eagerly():
+        return None
+    items = key if type(key) is tuple else (key,)
+    for item in items:
+        parts = (item.start, item.stop, item.step) if type(item) is slice else (item,)
+        if not {*map(type, parts)} <= {int, type(None)}:
+            return None
+    try:
+        return eager_result(tensor.known[(*items, ...)])
+    except (IndexError, ValueError, OverflowError):
+        return None
 
 
 def _is_mask(key: Any) -> bool:
@@ -193,7 +222,6 @@ class Slice(HasLazyRule):
     begin = index_input("Index")
     size = index_input("Index")
     output = Out()
-    touches_items = True
 
     def infer(self, input: Tensor, begin: Tensor, size: Tensor) -> Spec:
         rank = begin.shape.merge_with(size.shape).with_rank(1)[0]
@@ -204,7 +232,7 @@ class Slice(HasLazyRule):
         sizes = []
         for start, length, whole in zip(starts, lengths, shape, strict=True):
             if None not in (start, length, whole):
-                length = int(_window(start, length, whole).length)
+                length = _length(start, length, whole)
             sizes.append(None if length == -1 else length)
         return input.dtype, sizes
 
@@ -212,16 +240,12 @@ class Slice(HasLazyRule):
         return moved_parts(self, [input], [begin, size])
 
     def compute(self, input: Value, begin: Value, size: Value) -> Value:
-        windows = _windows(begin.tolist(), size.tolist(), input.shape)
-        return input[(*[window.as_slice() for window in windows], ...)]
+        return input[(*_box(begin, size, input.shape), ...)]
 
-    def batch(self, input: Column, begin: Column, size: Column) -> Column | None:
-        starts, lengths, sizes = each_position(begin), each_position(size), sizes_of(input)
-        return (
-            None
-            if None in (starts, lengths, sizes)
-            else cut(input, _windows(starts, lengths, sizes))
-        )
+    def batch(self, input: Column, begin: Column, size: Column) -> Any:
+        if type(input) is Stacked and (values := uniform_values([begin, size])) is not None:
+            return Stacked(input.array[(ALL, *_box(*values, input.array.shape[1:]))])
+        return on_strings(self.batch_lazily, input, begin, size)
 
     def batch_lazily(self, input: Column, begin: Column, size: Column) -> Column | None:
         source, starts, lengths = lazy.as_lazy(input), begin.stacked(), size.stacked()
@@ -230,18 +254,20 @@ class Slice(HasLazyRule):
         if not starts.shape == lengths.shape == source.shapes.shape:
             return None
         starts = starts.astype(np.int64)
-        lengths = np.where(lengths == -1, source.shapes - starts, lengths)
-        return source.viewed(lambda views: views.boxes(starts, lengths))
+        return boxes(source, starts, np.where(lengths == -1, source.shapes - starts, lengths))
 
 
-def _windows(starts: list[Any], lengths: list[Any], sizes: Any) -> list[Window]:
-    if not len(starts) == len(lengths) == len(sizes):
-        raise ValueError(f"begin and size must each have {len(sizes)} values, one for each axis")
-    return list(map(_window, starts, lengths, sizes))
+def _box(begin: np.ndarray, size: np.ndarray, shape: tuple[int, ...]) -> list[slice]:
+    if not begin.shape == size.shape == (len(shape),):
+        raise ValueError(f"begin and size must each have {len(shape)} values, one for each axis")
+    return [
+        slice(start, start + _length(start, length, whole))
+        for start, length, whole in zip(begin.tolist(), size.tolist(), shape, strict=True)
+    ]
 
 
-def _window(start: Any, length: Any, size: Any) -> Window:
-    length = np.where(length == -1, size - start, length)
-    if np.any((start < 0) | (length < 0) | (length > size - start)):
+def _length(start: int, length: int, size: int) -> int:
+    length = size - start if length == -1 else length
+    if start < 0 or not 0 <= length <= size - start:
         raise ValueError(f"cannot take {length} values from {start} on, in an axis of size {size}")
-    return Window(start, length)
+    return length

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,6 +15,7 @@ from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Outs, integer
 from headrace.graph.tensor import Tensor
+from headrace.ops.arrays.boxes import along, by_one_key, on_strings, with_axes
 from headrace.ops.arrays.common import (
     ALL,
     axis_in,
@@ -24,10 +25,9 @@ from headrace.ops.arrays.common import (
     moved_parts,
     replaced,
 )
-from headrace.ops.arrays.windows import Window, cut, sizes_of
 from headrace.values import lazy
 from headrace.values.arrays import Value
-from headrace.values.columns import Column
+from headrace.values.columns import Column, Stacked, Varying
 from headrace.values.shapes import UNKNOWN, of_rank
 
 _Divide: TypeAlias = Callable[[Any], list[Any]]
@@ -66,14 +66,11 @@ class Unpack(OverAxes, HasLazyRule):
     def batch_lazily(self, value: Column) -> list[Column] | None:
         if (source := lazy.as_lazy(value)) is None:
             return None
-        at, wholes = axis_in(self.axis, source.rank), [Window(0, n) for n in source.shapes.T]
+        at = axis_in(self.axis, source.rank)
         if (source.shapes[:, at] != self.num).any():
             return None
         order = replaced(range(source.rank), at)
-        boxes: list[Any] = [
-            cut(source, replaced(wholes, at, Window(n, 1))) for n in range(self.num)
-        ]
-        return [box.viewed(lambda views: views.with_axes(order)) for box in boxes]
+        return [with_axes(along(source, at, index, 1), order) for index in range(self.num)]
 
 
 class Split(HasLazyRule):
@@ -93,7 +90,7 @@ class Split(HasLazyRule):
         return _piece_specs(value, at, self._lengths(value.shape[at or 0]) if known else unknown)
 
     def _lengths(self, size: Any) -> list[Any]:
-        if np.any(size % self.num_split):
+        if _some(size % self.num_split):
             raise ValueError(f"a size of {size} has no {self.num_split} equal pieces")
         return [size // self.num_split] * self.num_split
 
@@ -101,11 +98,11 @@ class Split(HasLazyRule):
         return _pieces(value, axis, self._lengths)
 
     def batch(self, axis: Column, value: Column) -> list[Column] | None:
-        return _piece_columns(value, axis, self._lengths)
+        pieces = _viewed_pieces(value, axis, self._lengths)
+        return pieces or on_strings(lambda spans: self.batch_lazily(axis, spans), value)
 
     def batch_lazily(self, axis: Column, value: Column) -> list[Column] | None:
-        source = lazy.as_lazy(value)
-        return None if source is None else self.batch(axis, source)
+        return _lazy_pieces(value, axis, self._lengths)
 
 
 class SplitV(HasLazyRule):
@@ -126,10 +123,10 @@ class SplitV(HasLazyRule):
         return _piece_specs(value, at, [None if length == -1 else length for length in lengths])
 
     def _lengths(self, given: list[Any], size: Any) -> list[Any]:
-        left = size - sum(np.maximum(length, 0) for length in given)
-        lengths = [np.where(length == -1, left, length) for length in given]
+        left = size - sum(length * (length > 0) for length in given)
+        lengths = [length + (length == -1) * (left + 1) for length in given]
         wrong = (sum(lengths) != size) | (sum(length == -1 for length in given) > 1)
-        if len(given) != self.num_split or np.any(wrong) or any(np.any(n < 0) for n in lengths):
+        if len(given) != self.num_split or _some(wrong) or any(_some(n < 0) for n in lengths):
             raise ValueError(f"cannot split a size of {size} into {given}")
         return lengths
 
@@ -137,12 +134,20 @@ class SplitV(HasLazyRule):
         return _pieces(value, axis, partial(self._lengths, size_splits.tolist()))
 
     def batch(self, value: Column, size_splits: Column, axis: Column) -> list[Column] | None:
-        given = each_position(size_splits)
-        return None if given is None else _piece_columns(value, axis, partial(self._lengths, given))
+        given = size_splits.uniform()
+        if given is not None and given.ndim == 1:
+            pieces = _viewed_pieces(value, axis, partial(self._lengths, given.tolist()))
+            if pieces is not None:
+                return pieces
+        return on_strings(self.batch_lazily, value, size_splits, axis)
 
-    def batch_lazily(self, value: Column, *settings: Column) -> list[Column] | None:
-        source = lazy.as_lazy(value)
-        return None if source is None else self.batch(source, *settings)
+    def batch_lazily(self, value: Column, size_splits: Column, axis: Column) -> Any:
+        given = each_position(size_splits)
+        return None if given is None else _lazy_pieces(value, axis, partial(self._lengths, given))
+
+
+def _some(flags: Any) -> bool:
+    return bool(flags.any() if type(flags) is np.ndarray else flags)
 
 
 def _piece_specs(value: Tensor, axis: int | None, lengths: list[Any]) -> list[Spec]:
@@ -151,21 +156,30 @@ def _piece_specs(value: Tensor, axis: int | None, lengths: list[Any]) -> list[Sp
     return [(value.dtype, replaced(value.shape, axis, length)) for length in lengths]
 
 
-def _boxes(sizes: Any, axis: Value, divide: _Divide) -> list[list[Window]]:
-    at, wholes = axis_in(axis, len(sizes)), [Window(0, size) for size in sizes]
-    lengths = divide(sizes[at])
-    pieces = map(Window, accumulate(lengths, initial=0), lengths)
-    return [replaced(wholes, at, piece) for piece in pieces]
+def _keys(shape: tuple[int, ...], axis: int, divide: _Divide) -> list[list[slice]]:
+    bounds = pairwise(accumulate(divide(shape[axis]), initial=0))
+    return [[*[ALL] * axis, slice(start, stop)] for start, stop in bounds]
 
 
 def _pieces(value: Value, axis: Value, divide: _Divide) -> list[Value]:
-    boxes = _boxes(value.shape, axis, divide)
-    return [value[tuple(window.as_slice() for window in box)] for box in boxes]
+    return [value[tuple(key)] for key in _keys(value.shape, axis_in(axis, value.ndim), divide)]
 
 
-def _piece_columns(value: Column, axis: Column, divide: _Divide) -> list[Column] | None:
-    sizes, given = sizes_of(value), axis.uniform()
-    if sizes is None or given is None:
+def _viewed_pieces(value: Column, axis: Column, divide: _Divide) -> list[Any] | None:
+    """The pieces, if the axis has one size in all elements."""
+    if type(value) not in (Stacked, Varying) or (given := axis.uniform()) is None:
         return None
-    pieces: list[Any] = [cut(value, box) for box in _boxes(sizes, given, divide)]
-    return None if None in pieces else pieces
+    shape = value.at(0).shape
+    at = axis_in(given, len(shape))
+    if type(value) is Varying and at == 0:
+        return None
+    return [by_one_key(value, key) for key in _keys(shape, at, divide)]
+
+
+def _lazy_pieces(value: Column, axis: Column, divide: _Divide) -> list[Column] | None:
+    source, given = lazy.as_lazy(value), axis.uniform()
+    if source is None or given is None:
+        return None
+    at = axis_in(given, source.rank)
+    lengths = divide(source.shapes[:, at])
+    return list(map(partial(along, source, at), accumulate(lengths, initial=0), lengths))

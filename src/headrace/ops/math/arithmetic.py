@@ -134,7 +134,7 @@ class FloorMod(Binary):
 
 
 def _check_divisor(x: np.ndarray, y: np.ndarray) -> None:
-    if x.size and not y.all():
+    if x.size and not (y.all() if y.ndim else y):
         raise ValueError("integer division by zero")
 
 

@@ -52,15 +52,15 @@ class Binary(Pointwise, abstract=True):
     z = Out()
 
     def compute(self, x: Value, y: Value) -> Value:
-        if not _is_per_channel(x, y):
-            return super().compute(x, y)
+        if x.size < _WORTH_TILING or not _is_per_channel(x, y):
+            return type(self).function(x, y)
         # NumPy starts its loop anew for each pixel, which costs several times the arithmetic.
         rows = x.reshape((*x.shape[:-2], -1))
         return super().compute(rows, np.tile(y.ravel(), x.shape[-2])).reshape(x.shape)
 
 
 def _is_per_channel(x: np.ndarray, y: np.ndarray) -> bool:
-    """Whether `x` is like a large image, and `y` has one number for each of its channels."""
-    if x.size < _WORTH_TILING or x.ndim < max(y.ndim, 3) or not x.flags.c_contiguous:
+    """Whether `x` is like an image, and `y` has one number for each of its channels."""
+    if x.ndim < max(y.ndim, 3) or not x.flags.c_contiguous:
         return False
     return 1 < y.size <= _MOST_CHANNELS and y.size == y.shape[-1] == x.shape[-1]

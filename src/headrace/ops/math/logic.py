@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from headrace.graph.batching import element_rank
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In
 from headrace.graph.tensor import Tensor
@@ -92,13 +93,15 @@ class _Equality(Binary, abstract=True):
         return dtype, UNKNOWN if may_clash else shape
 
     def compute(self, x: Value, y: Value) -> Value:
-        if not self.incompatible_shape_error and not _broadcast(x.shape, y.shape):
+        if not self.incompatible_shape_error and y.ndim and not _broadcast(x.shape, y.shape):
             x, y = np.False_, np.True_
         elif type(x) is Strings:
             x, y = _equal_strings(x, y), np.True_
         return super().compute(x, y)
 
     def batch(self, *columns: Column) -> Any:
+        if self.incompatible_shape_error or element_rank(columns[1]) == 0:
+            return super().batch(*columns)
         shapes = [
             column.flat[:1].shape if type(column) is Varying else column.at(0).shape
             for column in columns
@@ -154,7 +157,7 @@ class BitwiseXor(_Bitwise):
 
 class _Shift(_Bitwise, abstract=True):
     def compute(self, x: Value, y: Value) -> Value:
-        return super().compute(x, np.clip(y, 0, 8 * x.itemsize - 1))
+        return super().compute(x, np.minimum(np.maximum(y, 0), 8 * x.itemsize - 1))
 
 
 class LeftShift(_Shift):

@@ -3,26 +3,30 @@
 from __future__ import annotations
 
 import typing
+from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from headrace.graph.batching import OverAxes
+from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out
 from headrace.graph.tensor import Tensor
+from headrace.ops.arrays.boxes import with_axes
+from headrace.ops.arrays.common import same_rows
 from headrace.ops.math.runs import Runs
-from headrace.values import dtypes
+from headrace.values import dtypes, lazy
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Stacked, Varying
+from headrace.values.columns import Column, Stacked, Varying, in_shapes, splits_of
 from headrace.values.dtypes import INDICES, INTEGERS, NUMBERS, REALS, as_dtype
 from headrace.values.shapes import UNKNOWN, of_rank
 
 __all__ = ["All", "Any", "ArgMax", "ArgMin", "Max", "Mean", "Min", "Prod", "Sum"]
 
 
-class _OverRuns(OverAxes, abstract=True):
+class _OverRuns(OverAxes, HasLazyRule, abstract=True):
     """Takes a tensor and its axes. A subclass writes `reduce`."""
 
     keep_dims: typing.Any = False
@@ -64,9 +68,33 @@ class _OverRuns(OverAxes, abstract=True):
         rows = self.reduce(Runs.of_varying(column.flat, column.splits, axes))
         return Stacked(rows.reshape((column.count, *self._reduced(column.flat.shape, axes))))
 
+    def batch_lazily(self, column: Column, named: Column) -> Column | None:
+        source, same = lazy.as_lazy(column), named.uniform()
+        if source is None or same is None or same_rows(shapes := source.shapes):
+            return None
+        if not (axes := _sorted(same, source.rank)):
+            return source
+        later = [axis for axis in range(axes[0], source.rank) if axis not in axes]
+        widths = shapes[:, later].prod(axis=1)
+        if not same_rows(widths) or not widths[0]:
+            return None
+        lengths = shapes[:, axes].prod(axis=1).repeat(shapes[:, : axes[0]].prod(axis=1))
+        flat = with_axes(source, [*range(axes[0]), *axes, *later]).flat()
+        rows = self.reduce(Runs(flat.reshape(-1, widths[0]), splits_of(lengths), even=False))
+        if self.keep_dims:
+            shapes = shapes.copy()
+            shapes[:, axes] = 1
+            return in_shapes(rows.ravel(), shapes)
+        return in_shapes(rows.ravel(), shapes[:, [*range(axes[0]), *later]])
+
 
 def _sorted(axes: np.ndarray, rank: int) -> list[int]:
-    return sorted(normalize_axis_tuple(axes.ravel().tolist(), rank))
+    return _normalized(tuple(axes.ravel().tolist()), rank)
+
+
+@lru_cache(256)
+def _normalized(axes: tuple[int, ...], rank: int) -> list[int]:
+    return sorted(normalize_axis_tuple(axes, rank))
 
 
 class _Reduction(_OverRuns, abstract=True):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ class Runs(NamedTuple):
     @classmethod
     def of_stacked(cls, array: np.ndarray, axes: Sequence[int]) -> Runs:
         """A run for each index of the axes before `axes`, which are sorted."""
-        count, length = math.prod(array.shape[: axes[0]]), math.prod(array.shape[a] for a in axes)
+        count, length = math.prod(array.shape[: axes[0]]), math.prod([array.shape[a] for a in axes])
         return cls(_as_matrix(array, axes), np.arange(count + 1) * length, even=True)
 
     @classmethod
@@ -60,8 +61,7 @@ class Runs(NamedTuple):
 
     def float_sums(self) -> np.ndarray:
         """The sum of each run, in at least float32."""
-        wide = np.promote_types(self.values.dtype, np.float32)
-        values = np.require(self.values, wide, ["C", "ALIGNED"])
+        values = _packed(self.values, np.promote_types(self.values.dtype, np.float32))
         out = np.empty((len(self.splits) - 1, values.shape[1]), values.dtype)
         part = values.real.dtype
         _sums.sum_runs(values.view(part), self.splits, out.view(part))
@@ -70,10 +70,8 @@ class Runs(NamedTuple):
     def extremes(self, highest: bool) -> np.ndarray:
         """The greatest or the least of each run, or NaN if it has one. -0.0 is less than 0.0."""
         dtype, values = self.values.dtype, self._comparable()
-        worst = -np.inf if highest else np.inf
-        if dtype.kind in "iu":
-            worst = np.iinfo(dtype).min if highest else np.iinfo(dtype).max
-        out = np.full((len(self.splits) - 1, values.shape[1]), worst, values.dtype)
+        out = np.empty((len(self.splits) - 1, values.shape[1]), values.dtype)
+        out.fill(_worst(dtype, highest))
         _extremes.improve(values, self.splits, highest, out)
         return out.astype(dtype, copy=False)
 
@@ -86,9 +84,23 @@ class Runs(NamedTuple):
 
     def _comparable(self) -> np.ndarray:
         """The values in a dtype that the kernels take, and that holds them exactly."""
-        dtype = self.values.dtype
-        wide = next(each for each in _COMPARED if np.can_cast(dtype, each))
-        return np.require(self.values, wide, ["C", "ALIGNED"])
+        return _packed(self.values, _compared_as(self.values.dtype))
+
+
+@cache
+def _compared_as(dtype: np.dtype) -> np.dtype:
+    return np.dtype(next(each for each in _COMPARED if np.can_cast(dtype, each)))
+
+
+@cache
+def _worst(dtype: np.dtype, highest: bool) -> float:
+    if dtype.kind in "iu":
+        return np.iinfo(dtype).min if highest else np.iinfo(dtype).max
+    return -np.inf if highest else np.inf
+
+
+def _packed(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    return values.astype(dtype, order="C", copy=not values.flags.aligned)
 
 
 def _reduced_blocks(blocks: np.ndarray, combine: np.ufunc, initial: Any, dtype: Any) -> np.ndarray:

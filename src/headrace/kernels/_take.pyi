@@ -1,0 +1,3 @@
+from headrace.kernels._views import Views
+
+def take(params: Views, indices: Views, axis: int, out: Views) -> None: ...
