@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from oracle import check_rules
+from oracle import bits, check_rules
 
 import headrace as tf
 from headrace.kernels import _formula
@@ -71,6 +71,29 @@ FUNCTIONS = {
     "a long chain": lambda x, n: sum((floats(x) * step for step in range(40)), 0.5),
     "add_n": lambda x, n: tf.add_n([floats(x), floats(x) / 3, floats(x) / 7]),
     "ops without a loop": lambda x, n: (tf.exp(floats(x) / 99) ** 2, x // 3, tf.cast(x, tf.half)),
+    "reductions": lambda x, n: [
+        reduce(floats(x) / 7, axes, keepdims=keep)
+        for reduce in (tf.reduce_sum, tf.reduce_mean, tf.reduce_max, tf.reduce_prod)
+        for axes, keep in ((None, False), ([0, 1], True), (2, False), (1, True), ([], False))
+    ],
+    "other reductions": lambda x, n: (
+        tf.argmax(x, 2),
+        tf.argmin(x, 1),
+        tf.reduce_any(x > 254, [1, 2]),
+        tf.reduce_mean(tf.cast(x, tf.int32), [1, 0]),
+        tf.reduce_min(x[:n], 1),
+        tf.reduce_sum(x[:, :n], 1),
+    ),
+    "a table of colours": lambda x, n: (
+        tf.gather(tf.range(256.0) ** 2, tf.cast(x, tf.int32)),
+        tf.gather(tf.range(300) * n, tf.cast(x[1:, ::2], tf.int64) + 44),
+    ),
+    "gather": lambda x, n: (
+        tf.gather(x, [2, 1, n], axis=-1),
+        tf.gather(floats(x) * 2, tf.range(n)),
+        tf.gather(x, [[n], [4]], axis=1),
+    ),
+    "ops on each item": lambda x, n: tf.strings.length(tf.strings.as_string(x[n:9, n:9])),
     "map_fn": lambda x, n: tf.map_fn(lambda row: x[: 2 + n, n:] + row[0], x[: n + 1]),
     "contrast": lambda x, n: tf.image.adjust_contrast(x[n:], floats(n) + 0.3),
     **{name: resized(name) for name in ("nearest", "bilinear", "area", "lanczos3")},
@@ -89,6 +112,12 @@ def test_no_op_loops(name, shapes, either_path):
         lambda x, n: tf.slice(floats(x), [0, 0, 0], [6, 6, 3]),
         lambda x, n: tf.slice(x, [n - 1, 0, 0], [1, 1, 1]),
         lambda x, n: x[:, 20],
+        lambda x, n: x[:: n - 1],
+        lambda x, n: tf.gather(x, [5]),
+        lambda x, n: tf.gather(x[..., :0], [n - 1], axis=1),
+        lambda x, n: tf.gather(tf.range(255), tf.cast(x, tf.int32)),
+        lambda x, n: tf.argmax(x[:, :n], 1),
+        lambda x, n: tf.split(x, 2, 1),
         lambda x, n: x + tf.transpose(x, [1, 0, 2]),
         lambda x, n: tf.concat([x, x[1:]], 1),
         lambda x, n: tf.pad(x, [[0, 0], [n - 1, 0], [0, 0]]),
@@ -119,10 +148,31 @@ def test_each_loop_has_the_bits_of_numpy(dtype, either_path):
         results += [x < y, x <= y, x > y, x >= y, tf.equal(x, y), tf.not_equal(x, y)]
         if x.dtype.is_floating:
             results += [x / y, -x, abs(x), tf.square(x), tf.round(x), tf.floor(x), tf.math.ceil(x)]
+            results += [x % y]
+        else:
+            results += [x & y, x | y, x ^ y, tf.bitwise.left_shift(x, y)]
+            results += [tf.bitwise.right_shift(x, y)]
         targets = tf.uint8, tf.int32, tf.int64, tf.float32, tf.float64
         return [*results, *[tf.cast(each, target) for each in (x, x > y) for target in targets]]
 
     assert check_rules(everything, [left, left[1:, 1:]], [right, right[1:, 1:]])
+
+
+def test_remainders_of_floats_of_every_size(either_path):
+    rng = np.random.default_rng(1)
+    divisors = (rng.normal(size=(60, 70)) * 10.0 ** rng.integers(-40, 30, (60, 70))).astype("f4")
+    multiples = divisors * (2.0 ** rng.uniform(-2, 27, (60, 70))).round().astype("f4")
+    for numbers in multiples, np.nextafter(multiples, 0), -np.nextafter(multiples, np.inf):
+        sides = [[each[1:], each[:, 1:]] for each in (numbers, divisors)]
+        assert check_rules(lambda x, y: x % y, *sides)
+
+
+@pytest.mark.parametrize("name", [name for name in FUNCTIONS if name != "flips"])
+def test_one_large_element_has_the_bits_of_eager_calls(name):
+    (image,) = images([(110, 105, 3)])
+    (fused,) = check_rules(FUNCTIONS[name], [image], NUMBERS[:1])
+    eager = tf.nest.flatten(FUNCTIONS[name](tf.constant(image), tf.constant(NUMBERS[0])))
+    assert list(map(bits, fused)) == [bits(tensor.known) for tensor in eager]
 
 
 def test_values_that_are_not_aligned():

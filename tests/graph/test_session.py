@@ -62,3 +62,22 @@ def test_a_run_that_does_not_wait_stays_on_its_thread(session):
     queue = tf.FIFOQueue(1, tf.int32)
     where = tf.numpy_function(lambda: np.uint64(threading.get_ident()), [], tf.uint64)
     assert session.run([queue.enqueue(1), queue.dequeue(), where])[2] == threading.get_ident()
+
+
+def test_no_two_results_share_memory():
+    with tf.Graph().as_default(), tf.Session() as session:
+        x = tf.placeholder(tf.int32, [None]) + 1
+        fetches = [x[6:], x[:2], x[2:4], x[3:7], tf.identity(x[:0]), x[::-1], x, tf.identity(x)]
+        results = session.run(fetches, {x.op.inputs[0]: range(9)})
+    for at, result in enumerate(results):
+        assert not any(np.shares_memory(result, other) for other in results[:at])
+    assert results[3].tolist() == [4, 5, 6, 7]
+
+
+def test_a_list_of_fetches_may_change_between_runs():
+    with tf.Graph().as_default(), tf.Session() as session:
+        fetches = [tf.constant(1)]
+        assert session.run(fetches) == [1]
+        fetches[0] = tf.constant(2)
+        assert session.run(fetches) == [2]
+        assert session.run({"a": fetches[0]}) == {"a": 2}

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from headrace.data.elements import flat_values
 from headrace.data.engine.seeds import seeds_in
 from headrace.data.engine.stage import Stage
 from headrace.data.engine.user_function import element_of
 from headrace.data.iterator import Iterator
 from headrace.data.nested.rules import Declined, Many, Rows
 from headrace.graph import runtime
-from headrace.graph.graph import building
 from headrace.graph.op import Effect, Op, Spec
 from headrace.graph.plan import Plan
 from headrace.graph.randomness import Stream, mix, random_bits
@@ -28,6 +28,14 @@ from headrace.rewriting import converted
 from headrace.values import columns, nest
 from headrace.values.arrays import Value, frozen
 from headrace.values.columns import Column
+
+
+class ValueIterator(Iterator):
+    """Gives each element as the values of its plain tensors."""
+
+    def __init__(self, stage: Stage, **settings: Any) -> None:
+        super().__init__(stage, **settings)
+        self._elements_of = flat_values
 
 
 class OnDataset(Op, abstract=True):
@@ -44,19 +52,13 @@ class OnDataset(Op, abstract=True):
     def inner_plans(self) -> list[Plan]:
         return [each.plan for each in self.stage.walk() if each.plan]
 
-    def iterator(self, values: tuple[Value, ...], key: int | None = None) -> Iterator:
+    def iterator(self, values: tuple[Value, ...], key: int | None = None) -> ValueIterator:
         """A new pass, given the op's inputs. A key decides all that is random in it."""
         bindings = dict(zip(map(id, self.stage.symbolic), map(frozen, values), strict=False))
         if key is None:
-            return Iterator(self.stage, bindings=bindings)
+            return ValueIterator(self.stage, bindings=bindings)
         drawn = [mix(key, at) for at in range(len(seeds_in(self.stage)))]
-        return Iterator(self.stage, epoch=key, bindings=bindings, seed_values=drawn)
-
-
-def component_values(layout: Layout, element: Any) -> list[Value]:
-    """The values of an element's plain tensors."""
-    with building(None):
-        return [tensor.known for tensor in layout.flatten(element)]
+        return ValueIterator(self.stage, epoch=key, bindings=bindings, seed_values=drawn)
 
 
 def specs_of(layout: Layout) -> list[Spec]:
@@ -83,8 +85,7 @@ class WholePass(OnDataset, abstract=True):
         self, values: tuple[Value, ...], key: int | None
     ) -> Generator[list[Value], None, None]:
         with self.iterator(values, key) as iterator:
-            for element in iterator:
-                yield component_values(self.stage.layout, element)
+            yield from iterator
 
     def all_elements(self, inputs: tuple[Column, ...]) -> Rows | None:
         """The elements of each dataset of a chunk, if their stages have batching rules."""

@@ -44,12 +44,23 @@ def _arrays(column: Column) -> Iterator[Any]:
 
 
 def _tensors(column: Column) -> Iterator[Tensor]:
+    return map(Tensor.of, _own_values(column))
+
+
+def _own_values(column: Column) -> Iterator[Value]:
     # Strings point into the records that they were parsed from, which a kept tensor must not hold.
-    return map(Tensor.of, _values(column.changed(_apart_if_strings)))
+    return _values(column.changed(_apart_if_strings))
 
 
 def _apart_if_strings(value: Value) -> Value:
     return arrays.compacted(value) if type(value) is Strings else value
+
+
+def flat_values(chunk: Chunk) -> Iterator[list[Value]]:
+    """A chunk's elements as ops take them: the values of their plain tensors."""
+    if not chunk.columns:
+        return ([] for _ in range(chunk.count))
+    return map(list, zip(*map(_own_values, chunk.columns), strict=True))
 
 
 def element_maker(layout: Layout, numpy: bool) -> Callable[[Chunk], Iterator[Any]]:

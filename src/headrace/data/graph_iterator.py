@@ -6,7 +6,7 @@ import itertools
 from typing import TYPE_CHECKING, Any
 
 from headrace import errors
-from headrace.data.dataset_ops import OnDataset, component_values, specs_of
+from headrace.data.dataset_ops import OnDataset, specs_of
 from headrace.data.described import Described
 from headrace.data.engine.stage import Stage
 from headrace.data.iterator import Iterator
@@ -97,7 +97,7 @@ class IteratorGetNext(Op):
             except TypeError as error:
                 raise ValueError(error) from None
             slot.readers.add(self.layout)
-        return component_values(slot.layout, slot.iterator.get_next())
+        return slot.iterator.get_next()
 
 
 def _check_fit(declared: Layout, given: Layout) -> None:

@@ -46,7 +46,7 @@ class Step(NamedTuple):
 class Task(NamedTuple):
     """A step with all that running it asks, worked out once."""
 
-    op: Op
+    op: Any
     read: Callable[[list[Any]], Sequence[Any]]
     """Picks its inputs from the slots."""
     fills: slice

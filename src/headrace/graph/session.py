@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from types import SimpleNamespace
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -28,6 +28,9 @@ from headrace.values.names import unsupported
 from headrace.values.workers import Workers, computed
 
 _MOST_PLANS = 256
+
+_Prepared: TypeAlias = tuple[Plan, list[tuple[Any, list[Tensor | Operation]]]]
+"""A plan, and each leaf of the fetches with what it stands for in the graph."""
 
 
 class RunOptions:
@@ -76,6 +79,7 @@ class Session:
         self._workers = Workers(threads)
         self._resources: dict[object, Any] = {}
         self._plans: dict[object, Plan] = {}
+        self._runs: dict[object, _Prepared] = {}
         self._release = weakref.finalize(self, _release, self._workers, self._resources)
 
     @property
@@ -91,9 +95,8 @@ class Session:
         """
         if self._workers.closed:
             raise RuntimeError("the Session is closed")
-        leaves = [(leaf, self._elements(leaf)) for leaf in nest.flatten(fetches)]
-        feeds = dict(self._feeds(feed_dict or {}))
-        plan = self._plan(tuple(feeds), tuple(each for _, parts in leaves for each in parts))
+        feeds = dict(self._feeds(feed_dict)) if feed_dict else {}
+        plan, leaves = self._prepared(tuple(feeds), nest.flatten(fetches))
         timeout = (options and options.timeout_in_ms) or self._config.operation_timeout_in_ms
         deadline = time.monotonic() + timeout / 1000 if timeout > 0 else None
         run = Runtime(self._workers, self._resources, deadline)
@@ -126,6 +129,17 @@ class Session:
                     if not isinstance(tensor, Tensor):
                         raise TypeError(f"cannot feed {leaf!r}: it is not a tensor")
                     yield tensor, _fed_value(tensor, part)
+
+    def _prepared(self, fed: tuple[Tensor, ...], leaves: list[Any]) -> _Prepared:
+        # The entry keeps the leaves alive, and the graph the fed tensors, so no id is used again.
+        key = tuple(map(id, fed)), tuple(map(id, leaves))
+        if (found := self._runs.get(key)) is None:
+            parts = [(leaf, self._elements(leaf)) for leaf in leaves]
+            plan = self._plan(fed, tuple(each for _, elements in parts for each in elements))
+            if len(self._runs) >= _MOST_PLANS:
+                self._runs.clear()
+            found = self._runs[key] = plan, parts
+        return found
 
     def _plan(self, fed: tuple[Tensor, ...], targets: tuple[Tensor | Operation, ...]) -> Plan:
         plan = self._plans.get((fed, targets))
@@ -179,7 +193,7 @@ def _results(plan: Plan, fed: list[Value], run: Runtime) -> list[Any]:
 
 def _unshared(values: list[Value]) -> list[Any]:
     """The values as arrays for the user, no two of which share memory."""
-    seen: dict[int, list[np.ndarray]] = {}
+    seen: list[tuple[int, int]] = []
     return [
         array.copy() if type(array) is np.ndarray and arrays.overlaps(array, seen) else array
         for array in map(arrays.handed_out, values)
@@ -187,6 +201,8 @@ def _unshared(values: list[Value]) -> list[Any]:
 
 
 def _fetched(leaf: Any, elements: list[Tensor | Operation], values: Iterator[Any]) -> Any:
+    if type(leaf) is Tensor:
+        return arrays.unboxed(next(values))
     if isinstance(leaf, CompositeTensor):
         return leaf.type_spec.to_numpy([next(values) for _ in elements])
     if len(elements) > 1:

@@ -104,6 +104,10 @@ cdef void pad_rows(
     for i in range(step):
         one_byte = one_byte and filler[i] == filler[0]
     cdef bint streams = may_stream and one_byte and hr_can_stream(out, count * width, width)
+    if width == 1:  # As for pixels that are stored as a string each.
+        for i in range(count):
+            out[i] = data[starts[i]] if lengths[i] else filler[0]
+        return
     for i in range(count):
         row, kept = out + i * width, min(lengths[i], width)
         if streams:

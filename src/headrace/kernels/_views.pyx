@@ -330,6 +330,19 @@ def repeated(cnp.ndarray array not None, Py_ssize_t count):
     return _view(of_repeated(array, 1), 0, array.ndim + 1, shape, strides)
 
 
+def extent(cnp.ndarray array not None):
+    """The address of the array's lowest byte, and that after its highest. Equal if it is empty."""
+    cdef uintptr_t start = <uintptr_t>array.data, stop = start + cnp.PyArray_ITEMSIZE(array)
+    cdef Py_ssize_t axis
+    cdef int64_t reach
+    for axis in range(array.ndim):
+        if not array.shape[axis]:
+            return start, start
+        reach = (array.shape[axis] - 1) * array.strides[axis]
+        start, stop = start + min(reach, 0), stop + max(reach, 0)
+    return start, stop
+
+
 def of_stacked(cnp.ndarray array not None):
     """The table of each `array[i]`."""
     cdef Views made = _inside(array, len(array), array.ndim - 1)

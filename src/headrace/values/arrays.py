@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -164,10 +165,13 @@ def unboxed(array: Any) -> Any:
     return array[()] if type(array) is np.ndarray and array.ndim == 0 else array
 
 
-def overlaps(array: np.ndarray, seen: dict[int, list[np.ndarray]]) -> bool:
-    """Whether the array may share memory with one in `seen`, which it joins if it does not."""
-    earlier = seen.setdefault(id(array if array.base is None else array.base), [])
-    if earlier and any(np.may_share_memory(array, other) for other in earlier):
+def overlaps(array: np.ndarray, seen: list[tuple[int, int]]) -> bool:
+    """Whether the array's addresses meet a range in `seen`, which they join, in order, if not."""
+    start, stop = extent = _views.extent(array)
+    if start == stop:
+        return False
+    at = bisect(seen, extent)
+    if (at and seen[at - 1][1] > start) or (at < len(seen) and seen[at][0] < stop):
         return True
-    earlier.append(array)
+    seen.insert(at, extent)
     return False

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+_NUMPY_FORMS = (np.dtype, type)
 _KNOWN: dict[object, DType] = {}
 
 
@@ -71,6 +72,8 @@ class DType:
         return self is as_dtype(other)
 
     def __eq__(self, other: Any) -> builtins.bool:
+        if type(other) is DType:
+            return self is other
         try:
             return self is as_dtype(other)
         except TypeError:
@@ -127,7 +130,7 @@ def as_dtype(type_value: DTypeLike) -> DType:
     """The DType for a DType, a name, TensorFlow's integer code, or a NumPy or Python type."""
     if type(type_value) is DType:
         return type_value
-    if isinstance(type_value, np.dtype | type) and type_value not in _KNOWN:
+    if isinstance(type_value, _NUMPY_FORMS) and type_value not in _KNOWN:
         numpy_type = np.dtype(type_value)
         if numpy_type.kind in "OSUT":
             return string

@@ -15,10 +15,16 @@ from headrace.values.shapes import TensorShape
 from headrace.values.strings import Strings
 
 _TEXT = (bytes, str, os.PathLike)
+_WIDE_FLOATS = frozenset([dtypes.float32, dtypes.float64])
+_WIDE = _WIDE_FLOATS | {dtypes.int32, dtypes.int64}
 
 
 def to_value(data: Any, dtype: DType | None = None) -> Value:
     """A copy of `data` as a value. NumPy data is cast to `dtype`; Python data must suit it."""
+    if type(data) is int and abs(data) < 1 << 31 and (dtype is None or dtype in _WIDE):
+        return np.array(data, (dtype or dtypes.int32).numpy)
+    if type(data) is float and abs(data) < 1e38 and (dtype is None or dtype in _WIDE_FLOATS):
+        return np.array(data, (dtype or dtypes.float32).numpy)
     if isinstance(data, Strings | Handle):
         return data
     if hasattr(data, "__array__") and not isinstance(data, _TEXT):
@@ -40,7 +46,9 @@ def exceeds_int32(data: Any) -> bool:
     if isinstance(data, int):
         return not -(2**31) <= data < 2**31
     if isinstance(data, np.ndarray | np.integer) and data.dtype.kind in "iu" and data.size:
-        return exceeds_int32([int(data.min()), int(data.max())])
+        return exceeds_int32(
+            data.ravel().tolist() if data.size < 8 else [data.min().item(), data.max().item()]
+        )
     return isinstance(data, list | tuple | TensorShape) and any(map(exceeds_int32, data))
 
 

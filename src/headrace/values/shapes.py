@@ -14,6 +14,8 @@ Size = int | None
 ShapeLike: TypeAlias = Iterable[Any] | int | None
 """A static shape: sizes, with None for each that is unknown, or None for an unknown rank."""
 
+_ITERABLES = (tuple, list, Iterable)  # The first two are the quicker to find.
+
 
 class TensorShape:
     """A tensor's shape as far as it is known. `None` stands for an unknown size or rank."""
@@ -26,7 +28,7 @@ class TensorShape:
         if dims is None or isinstance(dims, TensorShape):
             self.sizes = None if dims is None else dims.sizes
             return
-        sizes = dims if isinstance(dims, Iterable) else [dims]
+        sizes = dims if isinstance(dims, _ITERABLES) else [dims]
         self.sizes = tuple(
             [
                 None if size is None or type(size) is UnknownDimension else operator.index(size)
@@ -63,7 +65,8 @@ class TensorShape:
 
     def num_elements(self) -> int | None:
         """The product of the sizes, where all are known."""
-        return math.prod(self.known()) if self.is_fully_defined() else None
+        sizes: Any = self.sizes
+        return None if sizes is None or None in sizes else math.prod(sizes)
 
     def known(self) -> tuple[int, ...]:
         """The sizes, all of which must be known."""
@@ -92,10 +95,14 @@ class TensorShape:
     def merge_with(self, other: ShapeLike) -> TensorShape:
         """All that either shape knows."""
         other = as_shape(other)
+        if self.sizes == other.sizes:
+            return self
         self.assert_is_compatible_with(other)
         if self.sizes is None or other.sizes is None:
             return other if self.sizes is None else self
-        return TensorShape([b if a is None else a for a, b in zip(self, other, strict=True)])
+        return TensorShape(
+            [b if a is None else a for a, b in zip(self.sizes, other.sizes, strict=True)]
+        )
 
     def most_specific_compatible_shape(self, other: ShapeLike) -> TensorShape:
         """Only what both shapes agree on."""
@@ -113,7 +120,7 @@ class TensorShape:
         """This shape, which must be able to have `rank` axes."""
         if self.rank not in (None, rank):
             raise ValueError(f"shape {self} must have rank {rank}")
-        return self.merge_with([None] * rank)
+        return of_rank(rank) if self.sizes is None else self
 
     def assert_has_rank(self, rank: int) -> None:
         """Raise ValueError if the rank is known to be another."""

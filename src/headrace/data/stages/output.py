@@ -41,7 +41,7 @@ class _Cursor(Passing):
 
 
 def _owned(chunk: Chunk) -> list[Item]:
-    seen: dict[int, list[np.ndarray]] = {}
+    seen: list[tuple[int, int]] = []
 
     def own(value: Value) -> Value:
         if type(value) is not np.ndarray:

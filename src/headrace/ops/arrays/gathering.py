@@ -108,7 +108,7 @@ class GatherV2(HasLazyRule):
 
 def _narrowest(indices: Lazy) -> Lazy:
     """The bytes that the indices are still to be cast from, as for a table of colours."""
-    operands = getattr(indices.formula, "operands", ())
+    operands: Any = getattr(indices.formula, "operands", ())
     from_bytes = len(operands) == 1 and operands[0].dtype == np.uint8
     return Lazy(operands[0], indices.shapes) if from_bytes else indices
 

@@ -116,7 +116,8 @@ class StridedSlice(HasLazyRule):
         return on_strings(self.batch_lazily, input, *bounds)
 
     def batch_lazily(self, input: Column, *bounds: Column) -> Column | None:
-        source, tables = lazy.as_lazy(input), [bound.stacked() for bound in bounds]
+        source = lazy.as_lazy(input)
+        tables: list[Any] = [bound.stacked() for bound in bounds]
         if source is None or any(table is None or table.ndim != 2 for table in tables):
             return None
         places, order = self._layout(source.rank, *[table.shape[1] for table in tables])
@@ -160,8 +161,9 @@ def _picked_at_once(tensor: Tensor, key: Any) -> Tensor | None:
         parts = (item.start, item.stop, item.step) if type(item) is slice else (item,)
         if not {*map(type, parts)} <= {int, type(None)}:
             return None
+    value: Value = tensor.known
     try:
-        return eager_result(tensor.known[(*items, ...)])
+        return eager_result(value[(*items, ...)])
     except (IndexError, ValueError, OverflowError):
         return None
 
@@ -231,7 +233,7 @@ class Slice(HasLazyRule):
         starts, lengths = (static.known_ints(each) or [None] * len(shape) for each in (begin, size))
         sizes = []
         for start, length, whole in zip(starts, lengths, shape, strict=True):
-            if None not in (start, length, whole):
+            if start is not None and length is not None and whole is not None:
                 length = _length(start, length, whole)
             sizes.append(None if length == -1 else length)
         return input.dtype, sizes
@@ -244,7 +246,7 @@ class Slice(HasLazyRule):
 
     def batch(self, input: Column, begin: Column, size: Column) -> Any:
         if type(input) is Stacked and (values := uniform_values([begin, size])) is not None:
-            return Stacked(input.array[(ALL, *_box(*values, input.array.shape[1:]))])
+            return Stacked(input.array[(ALL, *_box(values[0], values[1], input.array.shape[1:]))])
         return on_strings(self.batch_lazily, input, begin, size)
 
     def batch_lazily(self, input: Column, begin: Column, size: Column) -> Column | None:
