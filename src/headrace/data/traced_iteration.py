@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from headrace import errors
-from headrace.data.dataset_ops import WholePass, component_values, specs_of
+from headrace.data.dataset_ops import WholePass, specs_of
 from headrace.data.engine.stage import Stage
 from headrace.data.nested.rules import Rows
 from headrace.graph.graph import building
@@ -133,7 +133,8 @@ class _Values:
         return self
 
     def __next__(self) -> list[Value]:
-        return component_values(self._layout, next(self._iterator))
+        with building(None):
+            return [tensor.known for tensor in self._layout.flatten(next(self._iterator))]
 
 
 class TracedIterator:
