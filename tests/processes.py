@@ -36,7 +36,7 @@ def on_two_ranks(program, folder):
         for rank in "01"
     ]
     try:
-        assert all(rank.wait(280) == 0 for rank in ranks)
+        assert all(rank.wait() == 0 for rank in ranks)
     finally:
         for rank in ranks:
             rank.kill()

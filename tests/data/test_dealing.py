@@ -201,6 +201,13 @@ def test_a_replaced_file_is_not_read_by_its_old_ranges(indexed):
     assert together(map(run, stages)) == everything
 
 
+def test_a_saved_dataset_is_shared_without_a_false_alarm():
+    Dataset.range(300).save("saved", shard_func=lambda x: x % 3)
+    parts = shares(lambda: Dataset.load("saved"))
+    assert together(parts) == together([range(300)])
+    assert spread(parts) <= 3
+
+
 def test_consumers_in_one_process_do_not_share_a_cache():
     cached = Dataset.range(8).cache()
     assert shares(lambda: cached, 2, 1) == [[0, 2, 4, 6], [1, 3, 5, 7]]

@@ -107,6 +107,7 @@ SAME_ELEMENTS = {
     "indexed": lambda: hr.data.IndexedRecords("part-*").shuffled(),
     "repeat": lambda: TFRecordDataset(shuffled_names().repeat(2)).cache().repeat(2).prefetch(1),
     "concatenate": lambda: numbers().concatenate(Dataset.range(9)),
+    "from_list": lambda: hr.data.experimental.from_list(list(range(21))),
     "sample": lambda: Dataset.sample_from_datasets([numbers(), numbers("zipped-*")]),
     "take": lambda: numbers().take(13),
     "skip": lambda: numbers().shuffle(9, seed=1).skip(13),

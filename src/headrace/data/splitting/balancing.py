@@ -41,7 +41,9 @@ class BalancingSplitter(Splitter):
     """Inside `interleave`: whether each consumer has a part of each inner dataset."""
 
     def split(self, stage: Stage) -> Stage:
-        if self.allotment is None and self._is_scarce(stage):
+        if Trait.IGNORES_POSITIONS | Trait.CHECKS_TOTAL in stage.traits:
+            return self.split(stage.inputs[0])  # No share has the total.
+        if self.allotment is None and (self._is_scarce(stage) or self._joins_scraps(stage)):
             with suppress(UnsplittableError):
                 return self.by_position(stage)
         splitter = self.but(later=self.later | stage.traits)
@@ -63,6 +65,13 @@ class BalancingSplitter(Splitter):
             return few and consumers <= _MOST_TAKING_TURNS
         repeats = Trait.REPEATS in stage.traits or (_reads(stage) and stage.anywhere(Trait.REPEATS))
         return repeats and self._has_fewer_records(stage, MANY * self.share.consumers)
+
+    def _joins_scraps(self, stage: Stage) -> bool:
+        """Whether it joins short inputs in memory, of which the first consumers would get most."""
+        if len(stage.inputs) < 2 or stage.traits != Trait.IGNORES_POSITIONS:
+            return False
+        computes = any(each.plan or each.seed or _reads(each) for each in stage.walk())
+        return not computes and all(map(self.is_short, _sources(stage)))
 
     def _ingredient(self, stage: Stage) -> Stage:
         """The share of one input of a mixture."""
