@@ -123,3 +123,17 @@ def find_fields(
             if fault:
                 break
     return fault, row, seen
+
+
+def undouble(uint8_t[::1] data, const int64_t[::1] starts, int64_t[::1] lengths):
+    """In place, make one quote of each pair in these spans, and shorten their lengths."""
+    cdef Py_ssize_t row
+    cdef int64_t at, end, kept
+    check_spans(data.shape[0], starts, lengths)
+    with nogil:
+        for row in range(starts.shape[0]):
+            at, kept, end = starts[row], starts[row], starts[row] + lengths[row]
+            while at < end:
+                data[kept] = data[at]
+                at, kept = at + 1 + (data[kept] == c'"'), kept + 1
+            lengths[row] = kept - starts[row]

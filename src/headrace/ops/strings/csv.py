@@ -60,7 +60,7 @@ class DecodeCSV(PerItem):
         ]
 
     def _fields(self, rows: Strings, count: int) -> Strings:
-        """The text of each field, at [column, row]."""
+        """Each field at [column, row]. One that has doubled quotes has its length negated."""
         starts, lengths = np.empty((2, count, rows.size), np.int64)
         dialect = _encoded(self.field_delim)[0], self.use_quote_delim, _encoded(self.na_value)
         selected = np.array(self.select_cols, np.int64)
@@ -73,15 +73,10 @@ class DecodeCSV(PerItem):
             raise self._error(rows, row, count, f"expected {wanted} fields, but found {seen}")
         if fault:
             raise self._error(rows, row, count, f"field {seen} {_FAULTS[Fault(fault)]}")
-        escaped = lengths < 0
-        if not escaped.any():
-            return Strings(rows.data, starts, lengths)
-        quoted = Strings(rows.data, starts[escaped], -lengths[escaped])
-        plain = Strings.from_bytes([item.replace(b'""', b'"') for item in quoted.to_bytes()])
-        return _with_items(Strings(rows.data, starts, np.abs(lengths)), escaped, plain)
+        return Strings(rows.data, starts, lengths)
 
     def _column(self, rows: Strings, fields: Strings, at: int, default: Value) -> Value:
-        column, number = fields[at], self.select_cols[at] if self.select_cols else at
+        column, number = _unescaped(fields[at]), self.select_cols[at] if self.select_cols else at
         if default.size == 0 and not column.lengths.all():
             cause = f"field {number} is empty, and has no default"
             raise self._error(rows, int(column.lengths.argmin()), len(fields), cause)
@@ -125,6 +120,17 @@ def check_selection(columns: Any, defaults: int) -> None:
 
 def _encoded(setting: str) -> bytes:
     return setting.encode(errors="surrogateescape")
+
+
+def _unescaped(column: Strings) -> Strings:
+    if not (escaped := np.flatnonzero(column.lengths < 0)).size:
+        return column
+    lengths = np.abs(column.lengths)
+    own = Strings(column.data, column.starts, lengths).copy()
+    shortened = lengths[escaped]
+    _csv.undouble(own.data, own.starts[escaped], shortened)
+    lengths[escaped] = shortened
+    return Strings(own.data, own.starts, lengths)
 
 
 def _with_items(strings: Strings, where: np.ndarray, items: Strings) -> Strings:
