@@ -94,7 +94,7 @@ def race(name, passes):
         for who, how in CONTESTANTS.items()
     }
     sums = {who: answer(process) for who, process in running.items()}
-    if not np.allclose(sums["headrace"], sums["tf tuned"], 1e-9, 0):
+    if not np.allclose(sums["headrace"], sums["tf tuned"], JOBS[name].tolerance, 0):
         sys.exit(f"{name}: the outputs differ: {sums}")
     results = {who: [] for who in running}
     for _ in range(passes):

@@ -40,6 +40,8 @@ def small_shard(name, workloads):
         "ifs",
         "loops",
         "augment",
+        "table",
+        "speech",
     ],
 )
 def test_no_op_loops(name, tmp_path, monkeypatch):
