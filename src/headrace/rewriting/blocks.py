@@ -55,7 +55,9 @@ class Block(FunctionGraph):
             owner = snapshot.owner
             if self._can_see(owner) and (snapshot.is_direct or not self._lasts(owner)):
                 kind = type(owner).__name__
-                self.attempt.refuse(f"it changes a {kind} under a condition or a loop on a tensor")
+                self.attempt.refuse(
+                    f"it changes an outer {kind} under a tensor's condition or loop"
+                )
         return left
 
     def abandon(self) -> None:

@@ -12,7 +12,7 @@ from headrace.graph.specs import TypeSpec, spec_of
 from headrace.graph.tensor import Tensor
 from headrace.rewriting import leaves
 from headrace.rewriting.blocks import Block, is_readable
-from headrace.rewriting.changes import Write
+from headrace.rewriting.changes import Revocable, Write
 from headrace.rewriting.jumps import RETURN, Jump
 from headrace.rewriting.places import MISSING, Box, Place
 from headrace.values import nest
@@ -88,9 +88,16 @@ class Branching:
         pairs = zip(self._blocks, self._outputs, strict=True)
         _, outputs = ops.If.choose(self._condition, *[b.function([], out) for b, out in pairs])
         for key, (value, is_new) in joined.items():
-            writes[key].place.set(_filled(value, outputs) if is_new else value)
+            writes[key].place.set(value := _filled(value, outputs) if is_new else value)
+            if is_new:
+                self._note_stand_in(value, [side[key][0] for side in sides])
         if self._exits:
             self._exits.jump.set(Jump.among(possible, _filled(code, outputs)))
+
+    def _note_stand_in(self, joined: Any, sides: list[Any]) -> None:
+        attempt = self._blocks[0].attempt
+        if isinstance(joined, list | dict) and isinstance(attempt, Revocable):
+            attempt.stand_ins[id(joined)] = joined, [side for side in sides if side is not _UNREAD]
 
     def _side(self, writes: dict[Hashable, Write], left: dict[Hashable, Any]) -> dict[Any, Any]:
         """Each place's value after one branch: as it is, and as a copy."""

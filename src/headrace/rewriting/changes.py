@@ -114,6 +114,8 @@ class Revocable(Attempt):
         self.changes = Changes()
         self.used_up: list[Iterator[Any]] = []
         """The Python iterators that a `for` has gone through."""
+        self.stand_ins: dict[int, tuple[Any, list[Any]]] = {}
+        """By id: each container that stands for one of two, with those two."""
 
     @cached_property
     def _lasting(self) -> dict[int, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from headrace.graph.tracing import current_attempt
+from headrace.graph.tracing import current_attempt, users_frame
 from headrace.rewriting.blocks import open_blocks
 from headrace.rewriting.changes import CONTAINERS, Changes, Revocable
 from headrace.rewriting.places import Attribute, Item, Place
@@ -26,14 +26,26 @@ def _accounts(caller: Any) -> Iterator[tuple[Changes, bool]]:
         yield attempt.changes, False
 
 
+def _check_is_own(owner: Any) -> None:
+    """Refuse a change to the stand-in for one of two containers, while variables hold both."""
+    attempt = current_attempt()
+    if isinstance(attempt, Revocable) and id(owner) in attempt.stand_ins:
+        _, sides = attempt.stand_ins[id(owner)]
+        held = {id(value) for value in users_frame().f_locals.values()}
+        if len(held.intersection(map(id, sides))) == 2:
+            attempt.refuse("it changes a list or a dict that a tensor has chosen")
+
+
 def note_write(place: Place, caller: Any = None) -> None:
     """The code of a Python frame is about to write to a place."""
+    _check_is_own(place.owner)
     for changes, is_direct in _accounts(caller):
         changes.note(place, is_direct)
 
 
 def note_change(owner: Any, caller: Any = None) -> None:
     """It is about to change an object in place."""
+    _check_is_own(owner)
     for changes, is_direct in _accounts(caller):
         changes.watch(owner, is_direct)
 
