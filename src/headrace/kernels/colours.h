@@ -102,8 +102,10 @@ HR_VECTOR HR_INLINE __m256 hr_add_sixths(__m256 eight, __m256 sixths) {
 /* Turns three vectors of pixels into one for each channel, or back: the blend is its own inverse.
    The channels come out with their pixels 1 and 2 places apart, which `hr_turned` mends. */
 HR_VECTOR HR_INLINE void hr_sort_channels(const __m256 in[3], __m256 out[3]) {
-    for (int c = 0; c < 3; c++)
-        out[c] = _mm256_blend_ps(_mm256_blend_ps(in[(3 - c) % 3], in[(4 - c) % 3], 0x92), in[(5 - c) % 3], 0x24);
+    for (int c = 0; c < 3; c++) {
+        __m256 two = _mm256_blend_ps(in[(3 - c) % 3], in[(4 - c) % 3], 0x92);
+        out[c] = _mm256_blend_ps(two, in[(5 - c) % 3], 0x24);
+    }
 }
 
 HR_VECTOR HR_INLINE __m256 hr_turned(__m256 eight, int by) {

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "cpu.h"
+#include "lanes.h"
 
 #define HR_ROW_SLACK 128 /* The most bytes that are read or written past the end of a row. */
 
@@ -82,7 +82,7 @@ HR_VECTOR HR_INLINE void hr_pair_to_samples(hr_block_pair *pair, const hr_block_
     for (int round = 0; round < 3; round++) hr_riffle(turned, 4, 0);
     for (int k = 0; k < 4; k++) {
         __m256i rows = _mm256_permute4x64_epi64(turned[k], 0xd8);
-        _mm256_storeu2_m128i((__m128i *)(out + (2 * k + 1) * pitch), (__m128i *)(out + 2 * k * pitch), rows);
+        hr_store_lanes(out + 2 * k * pitch, out + (2 * k + 1) * pitch, rows);
     }
 }
 
@@ -159,7 +159,7 @@ HR_VECTOR HR_INLINE void hr_store_pixels(const hr_words y[2], const hr_words cb[
     for (int k = 0; k < 3; k++) {
         __m256i mixed = channels[k] ^ ((channels[k] ^ channels[(k + 1) % 3]) & ones) ^
                         ((channels[k] ^ channels[(k + 2) % 3]) & twos);
-        _mm256_storeu2_m128i((__m128i *)(out + 48) + k, (__m128i *)out + k, mixed);
+        hr_store_lanes(out + 16 * k, out + 48 + 16 * k, mixed);
     }
 }
 

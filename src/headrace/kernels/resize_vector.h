@@ -1,4 +1,5 @@
 /* The steps of resize.h that have AVX2 code of their own. That file includes this one. */
+#include "lanes.h"
 
 #define HR_STRIP 32 /* The samples whose sums are held in registers. */
 
@@ -68,19 +69,20 @@ static int hr_plan_pairs(const hr_resizing *job, hr_eight_pairs *table) {
 HR_VECTOR HR_INLINE void hr_mix_planned(const hr_resizing *job, int count, const hr_tap *rows,
                                         float *const *mixed) {
     const hr_eight_pairs *entry = job->plan;
-    const char *sources[2] = {hr_source_row(job, rows[0].index), hr_source_row(job, rows[count - 1].index)};
+    const char *sources[2] = {hr_source_row(job, rows[0].index),
+                              hr_source_row(job, rows[count - 1].index)};
     float *out[2] = {mixed[0], mixed[count - 1]};
     for (int64_t at = 0, size = job->columns.after * job->channels; at < size; at += 8, entry++) {
         const int64_t starts[2] = {entry->starts[0], entry->starts[1]};
         for (int y = 0; y < count; y++) {
-            __m256i bytes = _mm256_loadu2_m128i((const __m128i *)(sources[y] + starts[1]),
-                                                (const __m128i *)(sources[y] + starts[0]));
+            __m256i bytes = hr_load_lanes(sources[y] + starts[0], sources[y] + starts[1]);
             __m256 sides[2];
             for (int side = 0; side < 2; side++) {
                 __m256i picks = _mm256_loadu_si256((const __m256i *)entry->picks[side]);
                 sides[side] = _mm256_cvtepi32_ps(_mm256_shuffle_epi8(bytes, picks));
             }
-            _mm256_storeu_ps(out[y] + at, sides[0] + (sides[1] - sides[0]) * _mm256_loadu_ps(entry->shares));
+            __m256 shares = _mm256_loadu_ps(entry->shares);
+            _mm256_storeu_ps(out[y] + at, sides[0] + (sides[1] - sides[0]) * shares);
         }
     }
 }
@@ -96,7 +98,7 @@ HR_VECTOR HR_INLINE void hr_transpose(const float *in, int64_t in_pitch, float *
     for (int half = 0; half < 8; half += 4) {
         __m256 rows[4], pairs[4];
         for (int y = 0; y < 4; y++)
-            rows[y] = _mm256_loadu2_m128(in + (y + 4) * in_pitch + half, in + y * in_pitch + half);
+            rows[y] = (__m256)hr_load_lanes(in + y * in_pitch + half, in + (y + 4) * in_pitch + half);
         for (int y = 0; y < 4; y += 2) {
             pairs[y] = _mm256_shuffle_ps(rows[y], rows[y + 1], 0x44);
             pairs[y + 1] = _mm256_shuffle_ps(rows[y], rows[y + 1], 0xee);

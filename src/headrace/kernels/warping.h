@@ -10,12 +10,15 @@ typedef struct {
 } hr_image;
 
 #ifdef HR_X86
+#include "lanes.h"
+
 typedef int32_t hr_ints __attribute__((vector_size(32)));
 typedef uint32_t hr_unsigneds __attribute__((vector_size(32)));
 
 /* Each pixel in the low bytes of a word. The last column is read from one byte earlier. */
 HR_VECTOR HR_INLINE hr_unsigneds hr_pixels_at(const hr_image *image, hr_ints y, hr_ints x, int filler) {
-    hr_ints inside = ((hr_unsigneds)y < (uint32_t)image->height) & ((hr_unsigneds)x < (uint32_t)image->width);
+    hr_ints inside = ((hr_unsigneds)y < (uint32_t)image->height) &
+                     ((hr_unsigneds)x < (uint32_t)image->width);
     hr_ints last = inside & (x == (int)image->width - 1);
     hr_ints offsets = (y & inside) * (int)image->row_bytes + (x & inside) * 3 + last;
     __m256i words = _mm256_mask_i32gather_epi32(_mm256_set1_epi32(filler), (const int *)image->data,
@@ -24,7 +27,8 @@ HR_VECTOR HR_INLINE hr_unsigneds hr_pixels_at(const hr_image *image, hr_ints y, 
 }
 
 HR_VECTOR HR_INLINE hr_ints hr_nearest_places(__m256 places) {
-    __m256 nearly_half = _mm256_or_ps(_mm256_and_ps(places, _mm256_set1_ps(-0.f)), _mm256_set1_ps(0.49999997f));
+    __m256 signs = _mm256_and_ps(places, _mm256_set1_ps(-0.f));
+    __m256 nearly_half = _mm256_or_ps(signs, _mm256_set1_ps(0.49999997f));
     return (hr_ints)_mm256_cvttps_epi32(places + nearly_half);
 }
 
@@ -42,7 +46,8 @@ HR_VECTOR HR_INLINE hr_unsigneds hr_mixed_pixels(const hr_image *image, __m256 y
                        lower * (rest_right * levels[2] + right * levels[3]);
         mixed |= ((hr_unsigneds)_mm256_cvttps_epi32(level) & 255) << shift;
     }
-    return (hr_unsigneds)_mm256_blendv_epi8(_mm256_set1_epi32(filler), (__m256i)mixed, (__m256i)has_weights);
+    return (hr_unsigneds)_mm256_blendv_epi8(_mm256_set1_epi32(filler), (__m256i)mixed,
+                                            (__m256i)has_weights);
 }
 
 /* Fills the start of a row of `width` pixels from these places, and returns how many it has done. */
@@ -56,11 +61,10 @@ HR_VECTOR static int64_t hr_warp_rgb_bytes(hr_image image, const float *xs, cons
     int64_t at = 0;
     for (; at + 10 <= width; at += 8, out += 24) { /* The second store writes 4 bytes too many. */
         __m256 x = _mm256_loadu_ps(xs + at), y = _mm256_loadu_ps(ys + at);
-        hr_unsigneds pixels = bilinear ? hr_mixed_pixels(&image, y, x, filler)
-                                       : hr_pixels_at(&image, hr_nearest_places(y), hr_nearest_places(x), filler);
-        __m256i packed = _mm256_shuffle_epi8((__m256i)pixels, packing);
-        _mm_storeu_si128((__m128i *)out, _mm256_castsi256_si128(packed));
-        _mm_storeu_si128((__m128i *)(out + 12), _mm256_extracti128_si256(packed, 1));
+        hr_unsigneds pixels =
+            bilinear ? hr_mixed_pixels(&image, y, x, filler)
+                     : hr_pixels_at(&image, hr_nearest_places(y), hr_nearest_places(x), filler);
+        hr_store_lanes(out, out + 12, _mm256_shuffle_epi8((__m256i)pixels, packing));
     }
     return at;
 }
