@@ -66,11 +66,12 @@ PIPELINES = {
     "ids": lambda: loaded(sliced=True, ids=True).cache().prefetch(1),
     "enumerated": lambda: loaded(sliced=True, ids=True).enumerate(5),
     "shuffled_and_enumerated": lambda: loaded(shuffled=True).enumerate().repeat(2),
+    "flattened": lambda: loaded().enumerate().interleave(lambda *x: Dataset.from_tensors(x), 2),
     "cached_and_zipped": lambda: Dataset.zip(loaded(True, True).cache(), Dataset.counter()),
 }
 
 
-@pytest.mark.parametrize("consumers", [2, 7])
+@pytest.mark.parametrize("consumers", [2, 8])
 @pytest.mark.parametrize("name", PIPELINES)
 def test_each_element_arrives_once_and_is_read_once(name, consumers, monkeypatch):
     whole = list(outcomes(Iterator(PIPELINES[name]().stage, numpy=True, epoch=0)))
@@ -100,6 +101,7 @@ def test_a_share_resumes(name):
         assert list(outcomes(resumed)) == expected[step:]
 
 
+@pytest.mark.filterwarnings("ignore:.*is empty")
 @pytest.mark.parametrize("enumerated", [False, True])
 @pytest.mark.parametrize(("count", "said"), [(0, "fewer"), (51, "fewer"), (53, "more")])
 def test_a_shard_of_another_length_is_an_error(count, said, enumerated):

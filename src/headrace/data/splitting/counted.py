@@ -31,6 +31,8 @@ from headrace.data.stages.zip import Zip
 from headrace.graph.tensor import Tensor
 from headrace.records.tfds import stated_counts
 
+_FEW = 2
+
 
 class _Cut(NamedTuple):
     """`reader.skip(skip).take(take)`."""
@@ -50,7 +52,15 @@ class _Cut(NamedTuple):
 
 
 class CountingSplitter(BalancingSplitter):
-    """Also keeps the check of `assert_cardinality`."""
+    """Also keeps the check of `assert_cardinality`, and reads no more for it than it must."""
+
+    is_repeated = False
+    """Whether the stage at hand, or one after it, makes pass after pass."""
+
+    def split(self, stage: Stage) -> Stage:
+        if Trait.REPEATS in stage.traits and not self.is_repeated:
+            return self.but(is_repeated=True).split(stage)
+        return super().split(stage)
 
     def by_position(self, stage: Stage, run: int = 1) -> Stage:
         if self.allotment is None and run == 1:
@@ -59,6 +69,14 @@ class CountingSplitter(BalancingSplitter):
             if Trait.KEEPS_POSITIONS in stage.traits and (own := self._side_by_side(stage)):
                 return own
         return super().by_position(stage, run)
+
+    def is_short(self, stage: Stage) -> bool:
+        """Episodes are large, so even a few each are dealt whole, and not read by everyone."""
+        counted = stage.anywhere(Trait.CHECKS_TOTAL) and stage.anywhere(Trait.READS_FILES)
+        # Over many passes, uneven shares would give some episodes more weight than others.
+        if not counted or (self.is_repeated and self._is_cheap(stage)):
+            return super().is_short(stage)
+        return 0 <= stage.cardinality() < _FEW * self.share.consumers
 
     def _checked(self, check: Stage) -> Stage:
         source, expected = check.inputs[0], check.cardinality()
