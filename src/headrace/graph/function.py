@@ -61,7 +61,7 @@ class Function:
 
     def output(self, index: int) -> Tensor:
         """One of the tensors that the function gave when it was traced."""
-        return self._traced[2][index]
+        return self.traced[2][index]
 
     def only(self, outputs: Sequence[int], parameters: Iterable[int] | None = None) -> Function:
         """The function that gives just these outputs, in a flat list, from these parameters."""
