@@ -125,5 +125,5 @@ cdef inline void find_in_columns(
         for at in range(width):
             value = rows[row * stride + at]
             wins = value > best[at] if highest else value < best[at]
-            if wins:
-                best[at], places[at] = value, row
+            # Without a branch, which would be guessed wrongly, this becomes vector code.
+            best[at], places[at] = value if wins else best[at], row if wins else places[at]

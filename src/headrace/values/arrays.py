@@ -88,13 +88,19 @@ def concatenate(values: Sequence[Value], axis: int = 0) -> Value:
 
 def stack(values: Sequence[Value], axis: int = 0) -> Value:
     """`np.stack` on any dtype."""
+    if type(values[0]) is np.ndarray:
+        return _stacked(values, axis)
     return rearranged(lambda *arrays: _stacked(arrays, axis), *values)
 
 
 def _stacked(arrays: Sequence[np.ndarray], axis: int) -> np.ndarray:
     # `np.stack` takes several times as long on the small arrays that hold sizes.
+    if len(arrays) == 1 and axis == 0:
+        return arrays[0][None].copy()
     if len(shapes := {array.shape for array in arrays}) != 1:
         raise ValueError("all input arrays must have the same shape")
+    if axis == 0 and arrays[0].size < _SMALL and arrays[0].dtype != object:
+        return np.array(arrays, arrays[0].dtype)
     shape, axis = shapes.pop(), normalize_axis_index(axis, arrays[0].ndim + 1)
     out = np.empty((*shape[:axis], len(arrays), *shape[axis:]), arrays[0].dtype)
     before: Any = (slice(None),) * axis

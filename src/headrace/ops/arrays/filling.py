@@ -7,19 +7,28 @@ from typing import Any
 import numpy as np
 
 from headrace.graph import static
-from headrace.graph.batching import OverAxes
+from headrace.graph.batching import OverAxes, uniform_values
+from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Op, Spec
 from headrace.graph.signature import Attr, In, Out, integer
 from headrace.graph.tensor import Tensor
 from headrace.kernels import _rows
-from headrace.ops.arrays.common import axis_in
-from headrace.values import arrays, dtypes
+from headrace.ops.arrays.common import axis_in, same_rows
+from headrace.values import arrays, dtypes, lazy
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Shared, counted_up, places_in_rows, splits_of, varying
+from headrace.values.columns import (
+    Column,
+    Shared,
+    counted_up,
+    in_shapes,
+    places_in_rows,
+    splits_of,
+    varying,
+)
 from headrace.values.shapes import UNKNOWN, TensorShape
 
 
-class OneHot(OverAxes):
+class OneHot(OverAxes, HasLazyRule):
     """A new axis of size `depth`, with `on_value` at each index. One outside it sets nothing."""
 
     indices = In((dtypes.uint8, dtypes.int8, *dtypes.INDICES))
@@ -57,6 +66,14 @@ class OneHot(OverAxes):
 
     def keeps_rows(self, rank: int, *settings: Value) -> bool:
         return self._new_axis(rank) > 0
+
+    def batch_lazily(self, indices: Column, *settings: Column) -> Column | None:
+        source, values = lazy.as_lazy(indices), uniform_values(settings)
+        if source is None or values is None or self.axis != -1 or same_rows(source.shapes):
+            return None
+        rows = self.compute_each(source.flat(), *values)
+        depths = np.full(source.count, rows.shape[1])
+        return in_shapes(rows.reshape(-1), np.column_stack([source.shapes, depths]))
 
 
 class Range(Op):

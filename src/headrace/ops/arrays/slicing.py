@@ -82,6 +82,7 @@ class StridedSlice(HasLazyRule):
         return [*key[:at], *[ALL] * (rank - named), *key[at:]]
 
     def infer(self, input: Tensor, *bounds: Tensor) -> Spec:
+        self._is_one_row = self.shrink_axis_mask & ~(self.ellipsis_mask | self.new_axis_mask) & 1
         known: list[Any] = [static.known_ints(bound) for bound in bounds]
         for bound in bounds:
             bound.shape.with_rank(1)
@@ -104,6 +105,8 @@ class StridedSlice(HasLazyRule):
         return moved_parts(self, [input], bounds)
 
     def compute(self, input: Value, begin: Value, end: Value, strides: Value) -> Value:
+        if self._is_one_row and begin.shape == end.shape == (1,) and strides.tolist() == [1]:
+            return input[begin.item(), ...]
         return input[(*self._key(begin.tolist(), end.tolist(), strides.tolist(), input.ndim), ...)]
 
     def batch(self, input: Column, *bounds: Column) -> Any:

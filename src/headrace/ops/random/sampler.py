@@ -14,7 +14,7 @@ from headrace.graph.signature import In, Out
 from headrace.graph.tensor import Tensor
 from headrace.values import dtypes
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Shared, Stacked, Varying, splits_of
+from headrace.values.columns import Column, Shared, Stacked, in_shapes
 from headrace.values.dtypes import INDICES, DType
 
 _FRACTION_BITS = {dtypes.bfloat16: 7, dtypes.float16: 10, dtypes.float32: 23, dtypes.float64: 52}
@@ -39,7 +39,7 @@ class Sampler(Op, abstract=True):
         return bounds[0].dtype if bounds else self.dtype, static.known_ints(shape)
 
     def sample(self, sources: np.ndarray, shapes: Column, *bounds: Column) -> Column | None:
-        """The numbers of each element, unless their shapes differ past the first axis."""
+        """The numbers of each element, unless their ranks differ."""
         if any(element_rank(bound) != 0 for bound in bounds):
             raise ValueError("minval and maxval must be scalars")
         limits = [np.asarray(bound.stacked()) for bound in bounds]
@@ -50,13 +50,12 @@ class Sampler(Op, abstract=True):
             limits = limits if count == 1 else [limit.repeat(count) for limit in limits]
             return Stacked(self.drawn(sources, counts, *limits).reshape((shapes.count, *sizes)))
         table = shapes.stacked()
-        if table is None or (table[..., 1:] != table[:1, ..., 1:]).any():
+        if table is None:
             return None
         _checked(table.min(axis=0))
-        _, *later = _checked(table.max(axis=0))
-        counts, splits = table.prod(1, np.int64), splits_of(table[:, 0])
+        counts = table.prod(1, np.int64)
         numbers = self.drawn(sources, counts, *[limit.repeat(counts) for limit in limits])
-        return Varying(numbers.reshape((splits[-1], *later)), splits)
+        return in_shapes(numbers, table.astype(np.int64))
 
     def compute(self, *values: Value) -> Value:
         return self.batch(*[Shared(value, 1) for value in values]).at(0)
