@@ -99,6 +99,11 @@ def find(const number[:, ::1] values, const int64_t[::1] splits, bint highest, i
         raise ValueError("the output does not have the width of the values")
     with nogil:
         for run in range(out.shape[0]):
+            if width == 1:
+                out[run, 0] = find_in_vector(
+                    &values[splits[run], 0], splits[run + 1] - splits[run], highest
+                )
+                continue
             first = 0
             while first < width:
                 find_in_columns(
@@ -108,13 +113,28 @@ def find(const number[:, ::1] values, const int64_t[::1] splits, bint highest, i
                 first += LANES
 
 
+cdef inline int64_t find_in_vector(
+    const number* items, Py_ssize_t count, bint highest
+) noexcept nogil:
+    cdef number best = items[0]
+    cdef Py_ssize_t at, place = 0
+    cdef bint wins
+    if number is float or number is double:
+        if best != best:
+            best = -INFINITY if highest else INFINITY
+    for at in range(1, count):
+        wins = items[at] > best if highest else items[at] < best
+        best, place = items[at] if wins else best, at if wins else place
+    return place
+
+
 cdef inline void find_in_columns(
     const number* rows, Py_ssize_t count, Py_ssize_t stride, Py_ssize_t width, bint highest,
     int64_t* places,
 ) noexcept nogil:
     cdef number[LANES] best
     cdef Py_ssize_t row, at
-    cdef number value
+    cdef number value, old
     cdef bint wins
     for at in range(width):
         best[at], places[at] = rows[at], 0
@@ -123,7 +143,7 @@ cdef inline void find_in_columns(
                 best[at] = -INFINITY if highest else INFINITY
     for row in range(1, count):
         for at in range(width):
-            value = rows[row * stride + at]
-            wins = value > best[at] if highest else value < best[at]
-            # Without a branch, which would be guessed wrongly, this becomes vector code.
-            best[at], places[at] = value if wins else best[at], row if wins else places[at]
+            value, old = rows[row * stride + at], best[at]
+            wins = value > old if highest else value < old
+            best[at] = value if wins else old
+            places[at] += (row - places[at]) & -<int64_t>wins  # A branch would be guessed wrongly.

@@ -17,6 +17,10 @@ cdef floating sum_in_lanes(const floating* values, Py_ssize_t count) noexcept no
     cdef Py_ssize_t width = VECTOR_BYTES // sizeof(floating), at = 0, lane, vector
     cdef floating[UNROLLED * 8] lanes
     cdef floating rest = 0
+    if count < width:  # As for a pixel's channels: no lane would be used.
+        for lane in range(count):
+            rest += values[lane]
+        return rest
     if count > width * VECTORS_IN_LEAF:
         at = ((count + 1) // 2 + width - 1) // width * width
         return sum_in_lanes(values, at) + sum_in_lanes(values + at, count - at)

@@ -24,10 +24,6 @@ static inline uint8_t hr_saturated(int32_t number) {
     return (uint8_t)(number > 255 ? 255 : number);
 }
 
-static inline int hr_shift(int64_t count, int bits) {
-    return count < 0 ? 0 : count < bits ? (int)count : bits - 1;
-}
-
 /* In doubles the remainder is exact while the quotient is small, and many times as fast. */
 static inline float hr_floor_mod(float a, float b) {
     double quotient = (double)a / b;
@@ -55,9 +51,7 @@ static inline float hr_floor_mod(float a, float b) {
 
 #define HR_INTEGER_LOOPS(T, U)                                                                     \
     HR_REAL_LOOPS(T, U)                                                                            \
-    TWO(BitwiseAnd, T, T, a & b) TWO(BitwiseOr, T, T, a | b) TWO(BitwiseXor, T, T, a ^ b)          \
-    TWO(LeftShift, T, T, (U)a << hr_shift(b, 8 * sizeof a))                                        \
-    TWO(RightShift, T, T, a >> hr_shift(b, 8 * sizeof a))
+    TWO(BitwiseAnd, T, T, a & b) TWO(BitwiseOr, T, T, a | b) TWO(BitwiseXor, T, T, a ^ b)
 
 #define HR_WIDE_CASTS(T, value)                                                                    \
     ONE(Cast_int32, int32, T, value) ONE(Cast_int64, int64, T, value)                              \
