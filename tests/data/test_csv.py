@@ -82,6 +82,12 @@ def test_bad_rows_are_named_by_their_lines(tmp_path, end):
     assert "(line 7)" in second
 
 
+@pytest.mark.parametrize("title", ["Rain\n", "Rain,,\n"])
+def test_a_title_above_the_header_is_named(tmp_path, title):
+    with pytest.raises(ValueError, match=r"rain\.csv.*title"):
+        by_batches(saved(tmp_path, title + CLEAN))
+
+
 def test_it_is_split_between_consumers(tmp_path):
     paths = [tmp_path / "plain.csv", tmp_path / "packed.csv"]
     text = "id,note\n" + "".join(f'{n},"two\nlines"\n' for n in range(30))

@@ -7,7 +7,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from headrace.arrays import get_static_value
-from headrace.data.csv.survey import Tables, column_dtypes, column_names as names_in_header
+from headrace.data.csv.survey import (
+    TITLE_ADVICE,
+    Tables,
+    column_dtypes,
+    column_names as names_in_header,
+)
 from headrace.data.dataset import Dataset
 from headrace.data.engine.stage import AUTOTUNE
 from headrace.data.example_batches import in_epochs
@@ -52,7 +57,10 @@ def make_csv_dataset(
         raise ValueError("files without a header need column_names")
     names = list(names_in_header(tables) if column_names is None else column_names)
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise ValueError(f"{tables.paths[0]}: more than one column is named {repeated[0]!r}")
+        advice = "" if repeated[0] else f". {TITLE_ADVICE}"
+        raise ValueError(
+            f"{tables.paths[0]}: more than one column is named {repeated[0]!r}{advice}"
+        )
     selected = None if select_columns is None else _positions(select_columns, names)
     kept = range(len(names)) if selected is None else selected
     if column_defaults is None:

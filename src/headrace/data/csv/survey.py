@@ -21,6 +21,8 @@ from headrace.values.strings import Strings
 _NARROWEST_FIRST = (dtypes.int32, dtypes.int64, dtypes.float32, dtypes.float64, dtypes.string)
 _ROWS_AT_A_TIME = 4096
 
+TITLE_ADVICE = "If a title or a note stands above the header, remove it: the header must come first"
+
 
 class Tables(NamedTuple):
     """Files, and how they are written."""
@@ -96,7 +98,8 @@ def column_dtypes(
             for batch in Iterator(sample.stage):
                 found = [_widened(*pair) for pair in zip(found, batch, strict=True)]
         except errors.InvalidArgumentError as error:
-            raise ValueError(f"cannot find the columns' dtypes: {error.message}") from None
+            advice = f" {TITLE_ADVICE}" if tables.header and count == 1 else ""
+            raise ValueError(f"cannot find the columns' dtypes: {error.message}{advice}") from None
     return [dtype or dtypes.string for dtype in found]
 
 
