@@ -1,7 +1,14 @@
+import signal
+
 import local_ray
 import pytest
 
 from headrace.kernels import _cpu
+
+
+def pytest_configure():
+    """A shell's background job starts with SIGINT ignored, and so would its children."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(params=["vector", "portable"])

@@ -119,5 +119,5 @@ def test_ctrl_c_while_reading_a_pipe_leaves_no_file(tmp_path):
             time.sleep(0.01)
         time.sleep(0.1)
         process.send_signal(signal.SIGINT)
-        assert (process.stderr.read(), process.wait()) == (b"", 130)
+        assert (process.wait(60), process.stderr.read()) == (130, b"")
     assert not os.listdir(tmp_path)

@@ -167,11 +167,9 @@ def test_a_pipe_gives_lines_as_they_come_and_survives_ctrl_c(fifo):
         out.write(b"a\nb")
         assert file.read(10, 1000).records.to_bytes() == [b"a"]
         interrupt = [threading.get_ident(), signal.SIGINT]
-        handler = signal.signal(signal.SIGINT, signal.default_int_handler)
         with pytest.raises(KeyboardInterrupt):
             threading.Timer(0.05, signal.pthread_kill, interrupt).start()
             file.read(10, 1000)
-        signal.signal(signal.SIGINT, handler)
         out.write(b"c\n")
         assert file.read(10, 1000).records.to_bytes() == [b"bc"]
 

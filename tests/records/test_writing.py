@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import resource
 import subprocess
@@ -203,3 +204,43 @@ def test_the_record_iterator_follows_a_growing_file(tmp_path, kind):
                 next(records)
         out.flush()
         assert list(records) == [b"c"]
+
+
+def in_children(count, work):
+    context = multiprocessing.get_context("fork")
+    children = [context.Process(target=work) for _ in range(count)]
+    for child in children:
+        child.start()
+    for child in children:
+        child.join()
+        assert child.exitcode == 0
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*")
+@pytest.mark.parametrize("kind", ["", "GZIP"])
+def test_closing_keeps_what_a_forked_child_wrote(tmp_path, kind):
+    with RecordWriter(tmp_path / "f", kind) as out:
+        in_children(1, lambda: (out.write(b"child"), out.close()))
+    assert read(tmp_path / "f") == [b"child"]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*")
+def test_forked_children_may_share_a_plain_file(tmp_path):
+    with RecordWriter(tmp_path / "f") as out:
+        in_children(3, lambda: [(out.write(b"child"), out.flush()) for _ in range(300)])
+        out.write(b"parent")
+    assert read(tmp_path / "f") == [b"child"] * 900 + [b"parent"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("count", [0, 1])
+def test_closing_an_earlier_writer_does_not_cut_the_new_file(tmp_path, kind, count):
+    records = [b"%04d" % number for number in range(100)]
+    with RecordWriter(tmp_path / "f", kind) as earlier:
+        for record in records[:count]:
+            earlier.write(record)
+            earlier.flush()
+        with TFRecordWriter(tmp_path / "f", kind) as later:
+            later.write_many(records)
+    found = read(tmp_path / "f")
+    assert errors.DataLossError in found if kind else found == records

@@ -6,9 +6,11 @@ for the end. Only a cut payload, or a whole header that is wrong, is an error to
 
 from __future__ import annotations
 
+import fcntl
 import os
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
 from headrace import errors
@@ -16,6 +18,16 @@ from headrace.records.headers import count_records
 from headrace.records.resync import UNFINISHED_MARK
 
 Bytes = bytes | bytearray | memoryview
+
+_forks = 0
+
+
+def _count_fork() -> None:
+    global _forks
+    _forks += 1
+
+
+os.register_at_fork(before=_count_fork)
 
 
 class Sink:
@@ -46,21 +58,33 @@ class Lagging(Sink):
 
 
 class Marked(Sink):
-    """For a plain local file: it is made longer, with zeros, ahead of each write."""
+    """For a plain local file: it is made longer, with zeros, ahead of each write.
+
+    The records end at the file's offset, which forked processes share. Nothing is cut but the mark,
+    since they, or a later writer of the same path, may have written more.
+    """
 
     def __init__(self, file: BinaryIO) -> None:
         super().__init__(file)
         self._path = os.path.abspath(file.name)
-        self._size = 0
+        self._number = file.fileno()
+        self._forks_before = _forks
 
     def put(self, data: Bytes, whole: bool) -> None:
-        if len(data) or not whole:
+        if self._forks_before == _forks:
+            return self._put_at(os.lseek(self._number, 0, os.SEEK_CUR), data, whole)
+        with _locked(self._number):
+            self._put_at(os.lseek(self._number, 0, os.SEEK_CUR), data, whole)
+
+    def _put_at(self, start: int, data: Bytes, whole: bool) -> None:
+        end = start + len(data)
+        marked_end = end + len(UNFINISHED_MARK)
+        if (len(data) or not whole) and os.fstat(self._number).st_size < marked_end:
             with suppress(OSError):  # If there is no room, the write says so.
-                os.ftruncate(self.file.fileno(), self._size + len(data) + len(UNFINISHED_MARK))
+                os.ftruncate(self._number, marked_end)
         super().put(data, whole)
-        self._size += len(data)
-        if whole:
-            os.ftruncate(self.file.fileno(), self._size)
+        if whole and os.fstat(self._number).st_size == marked_end:
+            os.ftruncate(self._number, end)
 
     def spoil(self) -> None:
         with suppress(OSError, errors.OpError):
@@ -85,21 +109,26 @@ class Tailed(Marked):
         super().__init__(file)
         self._deflater = deflater
         self._is_marked = False
+        self._end = 0
+        self._size = len(UNFINISHED_MARK)
 
-    def put(self, data: Bytes, whole: bool) -> None:
+    def _put_at(self, start: int, data: Bytes, whole: bool) -> None:
         if self._is_marked and not whole and not len(data):
             return
+        self._end = start
+        is_ours = self._forks_before != _forks or os.fstat(self._number).st_size == self._size
         tail = self._tail(whole)
-        self.file.seek(self._size)
-        self.file.write(b"".join([data, tail]))
-        self.file.truncate()
-        self._size += len(data)
+        Sink.put(self, b"".join([data, tail]), whole)
+        self._end, self._size = start + len(data), start + len(data) + len(tail)
+        if is_ours:
+            os.ftruncate(self._number, self._size)
+        os.lseek(self._number, self._end, os.SEEK_SET)
         self._is_marked = not whole
 
     def spoil(self) -> None:
         with suppress(OSError):
-            if self._size:
-                os.truncate(self._path, self._size)
+            if self._end:
+                os.truncate(self._path, self._end)
             else:
                 os.remove(self._path)
 
@@ -126,3 +155,15 @@ def _can_be_resized(file: BinaryIO) -> bool:
         os.ftruncate(number := file.fileno(), len(UNFINISHED_MARK))
         return os.fstat(number).st_size == len(UNFINISHED_MARK)
     return False
+
+
+@contextmanager
+def _locked(number: int) -> Iterator[None]:
+    """Keep out other processes that share the file, where its file system has locks."""
+    with suppress(OSError):
+        fcntl.lockf(number, fcntl.LOCK_EX)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            fcntl.lockf(number, fcntl.LOCK_UN)

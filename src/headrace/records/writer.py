@@ -71,7 +71,7 @@ class RecordWriter:
             self.path = os.fsdecode(path)
             file = files.open_file(path, "wb")
             self._sink = Sink(file) if files.uploads_whole(path) else sink_for(file, self._deflater)
-            self._drain(zlib.Z_NO_FLUSH)
+            self._put(b"", None)
         else:
             self.path = str(getattr(path, "name", "the output"))
             self._sink = Sink(path)
@@ -149,11 +149,12 @@ class RecordWriter:
         self._put(self._pending, flush_mode, whole)
         self._pending = bytearray()
 
-    def _put(self, data: Bytes, flush_mode: int, whole: bool = False) -> None:
+    def _put(self, data: Bytes, flush_mode: int | None, whole: bool = False) -> None:
+        """With no `flush_mode` the deflater is left alone, so a forked child can start it."""
         sink = self._opened()
         try:
             with translating(self.path):
-                if self._deflater is not None:
+                if self._deflater is not None and flush_mode is not None:
                     data = self._deflater.compress(data) + self._deflater.flush(flush_mode)
                 sink.put(data, whole)
                 self._is_whole = whole

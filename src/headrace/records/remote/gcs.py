@@ -25,9 +25,11 @@ class GcsRanges(WebRanges):
     async def _get(self, headers: dict[str, str]) -> Any:
         system = self._system
         session = await system._set_session()
+        # `system.requests_timeout` may be gcsfs's own default, which waits for minutes.
+        chosen = system.storage_options.get("requests_timeout")
         return await session.get(
             system.url(self._path),
             params=system._get_params({}),
             headers=system._get_headers(headers),
-            timeout=system.requests_timeout or silence_timeout(),
+            timeout=chosen or system.session_kwargs.get("timeout") or silence_timeout(),
         )
