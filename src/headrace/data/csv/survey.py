@@ -75,7 +75,7 @@ def _header(tables: Tables, path: str) -> list[str]:
         row = block.records.item().decode("utf-8" if tables.transcoded_from else tables.encoding)
     except UnicodeDecodeError as error:
         raise ValueError(f"{path}: the header is not {error.encoding}; pass its encoding") from None
-    quoting = csv.QUOTE_MINIMAL if tables.quotes else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if tables.quotes else csv.QUOTE_NONE
     names = next(csv.reader([row], delimiter=tables.delimiter, quoting=quoting))
     if other := other_delimiter(block.records.item(), layout.delimiter):
         raise ValueError(

@@ -104,7 +104,8 @@ def _record_of(spec: TypeSpec, leaf: Any) -> Tensor:
 def groups_in(name: str, paths: Stage, layout: Layout, grouped: GroupedFormat) -> Stage:
     """A reader that gives the records of each element as a vector."""
     records = TensorSpec([len(layout.leaves)], dtypes.string)
-    return Files(name, paths, partial(GroupedFormat, *grouped)).changed(layout=Layout(records))
+    make_format: Any = partial(GroupedFormat, *grouped)
+    return Files(name, paths, make_format).changed(layout=Layout(records))
 
 
 def decoded(groups: Stage, layout: Layout) -> Stage:

@@ -160,7 +160,8 @@ def _shape(shape: Any) -> TensorShape:
 
 @cache
 def _named_tuple(name: str, fields: tuple[str, ...]) -> Any:
-    made: Any = namedtuple(name, fields)  # type: ignore[misc]
+    make: Any = namedtuple
+    made = make(name, fields)
     made.__reduce__ = lambda self: (_remade, (name, fields, tuple(self)))  # No module holds it.
     return made
 

@@ -64,7 +64,7 @@ class DecodeCSV(PerItem):
         starts, lengths = np.empty((2, count, rows.size), np.int64)
         dialect = _encoded(self.field_delim)[0], self.use_quote_delim, _encoded(self.na_value)
         selected = np.array(self.select_cols, np.int64)
-        outputs = starts, lengths, self.most_fields, self.blank_is_field
+        outputs: Any = starts, lengths, self.most_fields, self.blank_is_field
         fault, row, seen = _csv.find_fields(*rows.spans(), *dialect, selected, *outputs)
         if fault == Fault.WRONG_COUNT:
             wanted = f"at least {selected[-1] + 1}" if selected.size else count
