@@ -1,9 +1,10 @@
 # The messages inside an Example or a SequenceExample, read by protobuf's rules: a message that
 # occurs twice is merged, and of a Feature's kinds the last one holds.
 
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, int64_t
 
 from ._repeated cimport Sink, read_repeated, take_values
+from .spans cimport __builtin_prefetch
 from .wire cimport (
     DELIMITED, FIXED32, VARINT, Field, Span, next_field, next_message, size_of, span_of, unwrap,
 )
@@ -103,6 +104,12 @@ cdef inline bint next_step(Steps* steps, Span* feature) noexcept nogil:
             return False
         if not next_message(&steps.entry, VALUE, &steps.feature_list):
             return False
+    # Each step is found from the one before, so each would wait for memory. They tend to be alike.
+    cdef int64_t size = size_of(feature[0]), ahead
+    if 128 <= size < 16384 and size_of(steps.feature_list) > 9 * size:
+        ahead = 8 * (size + 3)
+        __builtin_prefetch(steps.feature_list.at + ahead)
+        __builtin_prefetch(steps.feature_list.at + ahead + 15)
     return True
 
 

@@ -15,8 +15,11 @@ static inline int hr_can_stream(const uint8_t *out, size_t size, size_t width) {
 HR_VECTOR static void hr_stream_row(uint8_t *out, const uint8_t *data, size_t size, size_t width,
                                     uint8_t filler) {
     size_t at = 0;
-    for (; at + 32 <= size; at += 32)
+    for (; at + 32 <= size; at += 32) {
+        /* The processor's own prefetching stops at the end of each page. */
+        __builtin_prefetch((const void *)((uintptr_t)data + at + 2048));
         _mm256_stream_si256((__m256i *)(out + at), _mm256_loadu_si256((const __m256i *)(data + at)));
+    }
     __m256i fill = _mm256_set1_epi8((char)filler), next = fill;
     if (at < size) memcpy(&next, data + at, size - at);
     for (; at < width; at += 32, next = fill) _mm256_stream_si256((__m256i *)(out + at), next);

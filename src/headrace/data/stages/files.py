@@ -80,7 +80,7 @@ class _Cursor(Passing):
         self._open: deque[_Opened] = deque()
         self._sizer = ChunkSizer(context, stage)
         self._upcoming = records.Upcoming(context.workers)
-        self._started = False
+        self._started = self._slow = False
         if state and state["file"] is not None:
             if self._take_name():
                 self._open[0] = self._opened(self._open[0], records.Position(*state["position"]))
@@ -109,10 +109,12 @@ class _Cursor(Passing):
         if not self._started:
             self._started, self._id = True, origins.file_id(file.path)
             self._read_ahead(file)
+            self._slow = self._context.workers.count > 1 and file.slow
         while self._upcoming.has_room and len(self._open) <= self._names_ahead:
             if not self._expect_next():
                 break
-        count, size = self._sizer.count(limit, obliging=True), self._context.chunk_bytes
+        # A chunk larger than what a slow file reads ahead would leave the workers idle.
+        count, size = self._sizer.count(limit, obliging=not self._slow), self._context.chunk_bytes
         if self._sizer.element_bytes:
             # Some room for records that are longer than the last ones.
             size = int(count * self._sizer.element_bytes * (1 + min(count**-0.5, 0.06))) + 1
