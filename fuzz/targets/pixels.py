@@ -54,7 +54,7 @@ def run(seed: int, shape: list[int], sides: list[int]) -> Iterator:
     yield _outcome(
         tf.raw_ops.ImageProjectiveTransformV2,
         images=some,
-        transforms=_numbers(rng, 1, 8) * np.float32([1, 1, -1, 1, 1, -1, 0.1, 0]),
+        transforms=_numbers(rng, 1, 8) * np.float32([1, 1, -1, 1, 1, -1, 0.1, 0.01]),
         output_shape=sides,
         interpolation=rng.choice(["NEAREST", "BILINEAR"]),
         fill_mode=rng.choice(["CONSTANT", "NEAREST", "REFLECT", "WRAP"]),
