@@ -94,6 +94,7 @@ FUNCTIONS = {
         tf.gather(x, [[n], [4]], axis=1),
     ),
     "ops on each item": lambda x, n: tf.strings.length(tf.strings.as_string(x[n:9, n:9])),
+    "the shape of strings": lambda x, n: tf.shape(tf.strings.as_string(x[n:9, n:9])),
     "one_hot": lambda x, n: (tf.one_hot(x[..., 0] // 32, 7), tf.one_hot(x[n:, :n], 2, "y", "")),
     "noise": lambda x, n: floats(x) + tf.random.stateless_normal(tf.shape(x), [n, 1]),
     "map_fn": lambda x, n: tf.map_fn(lambda row: x[: 2 + n, n:] + row[0], x[: n + 1]),

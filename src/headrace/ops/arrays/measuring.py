@@ -15,7 +15,7 @@ from headrace.graph.tensor import Tensor
 from headrace.ops.arrays.common import same_rows
 from headrace.values import dtypes, lazy
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Shared, Stacked, Varying
+from headrace.values.columns import Column, Listed, Shared, Stacked, Varying
 from headrace.values.dtypes import as_dtype
 from headrace.values.shapes import SCALAR, as_shape
 
@@ -42,6 +42,8 @@ class Shape(HasLazyRule):
             shapes = np.empty((input.count, input.flat.ndim), self.out_type.numpy)
             shapes[:, 0], shapes[:, 1:] = input.lengths, input.flat.shape[1:]
             return Stacked(shapes)
+        if type(input) is Listed and len({item.ndim for item in input.items}) == 1:
+            return _numbers(np.array([item.shape for item in input.items], self.out_type.numpy))
         return Shared(self.compute(input.at(0)), input.count) if type(input) is Stacked else None
 
     def batch_lazily(self, input: Column) -> Column | None:

@@ -146,7 +146,9 @@ def _rows_in_place(strings: Strings, width: int, dtype: DType) -> np.ndarray | N
     starts = strings.starts.ravel()
     first = int(starts[0])
     stride = int(starts[1]) - first if len(starts) > 1 else width
-    if stride < width or stride % dtype.size or (starts[1:] - starts[:-1] != stride).any():
+    if stride < width or stride % dtype.size or starts[-1] != first + stride * (len(starts) - 1):
+        return None
+    if (starts[1:] - starts[:-1] != stride).any():
         return None
     rows = np.ndarray((len(starts), width), np.uint8, strings.data, first, (stride, 1))
     if not rows.view(dtype.numpy).flags.aligned:
