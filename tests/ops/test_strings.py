@@ -88,9 +88,10 @@ def test_plain_patterns_match_as_in_re2():
         assert replaced(pattern) == replaced(f"(?:{pattern})"), pattern
 
 
-def test_other_encodings_are_refused():
-    with pytest.raises(NotImplementedError, match="UTF-16"):
-        tf.strings.unicode_decode("a", "UTF-16")
+def test_other_encodings_are_decoded_if_they_are_known():
+    assert tf.strings.unicode_decode(b"\0a\0b", "UTF-16-BE").numpy().tolist() == [97, 98]
+    with pytest.raises(tf.errors.InvalidArgumentError, match="unknown encoding: morse"):
+        tf.strings.unicode_decode("a", "morse")
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ class TensorScatterMax(TensorScatterUpdate):
     """The tensor with slices raised to the updates."""
 
     tensor = In(dtypes.REALS, group="T")
-    combine: np.ufunc = np.maximum
+    combine: ClassVar[np.ufunc] = np.maximum
 
 
 class TensorScatterMin(TensorScatterMax):
