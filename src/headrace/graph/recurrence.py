@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -27,18 +27,18 @@ class Recurrence:
     def __init__(self, function: Function, size: int) -> None:
         parameters, nodes, outputs = function.traced
         state, updated = parameters[:size], outputs[:size]
-        terms = list(map(_term, state, updated))
-        following = _following(state, nodes)
-        changing = {id(tensor) for tensor in [*state, *(t for n in following for t in n.outputs)]}
+        terms = list(map(term_added, state, updated))
+        staying = following(state, nodes)
+        changing = {id(tensor) for tensor in [*state, *(t for n in staying for t in n.outputs)]}
         needed = [term for term in terms if term is not None and id(term) not in changing]
         self.step: Function | None = None
         """The ops that stay in the loop. None if the state only adds up terms."""
         if len(needed) < size:
-            self.step = Function(state, following, _layout_of(updated), updated)
+            self.step = Function(state, staying, layout_of(updated), updated)
             needed = self.step.captures
         given = [*parameters[size:], *function.captures]
-        others = [node for node in nodes if node not in following]
-        self._ahead = Function(given, others, _layout_of(needed), needed).plan
+        others = [node for node in nodes if node not in staying]
+        self._ahead = Function(given, others, layout_of(needed), needed).plan
 
     def states(self, first: list[Value], inputs: Sequence[Column], count: int) -> list[Column]:
         """A column for each part of the state. `inputs` are the elements', then the captures."""
@@ -52,21 +52,26 @@ class Recurrence:
         return [columns.from_values(list(part)) for part in zip(*states, strict=True)]
 
 
-def _following(tensors: Sequence[Tensor], nodes: Sequence[Operation]) -> list[Operation]:
-    """The nodes that depend on these tensors."""
+def following(
+    tensors: Sequence[Tensor], nodes: Sequence[Operation], held: Container[Operation] = ()
+) -> list[Operation]:
+    """The `held` nodes, and those that depend on them or on these tensors."""
     reached, found = set(map(id, tensors)), []
     for node in nodes:
-        if any(id(each) in reached for each in [*node.inputs, *node.control_inputs]):
+        if node in held or any(
+            id(each) in reached for each in [*node.inputs, *node.control_inputs]
+        ):
             reached.update(map(id, [node, *node.outputs]))
             found.append(node)
     return found
 
 
-def _layout_of(tensors: Sequence[Tensor]) -> Layout:
+def layout_of(tensors: Sequence[Tensor]) -> Layout:
+    """The layout of a flat list of these tensors."""
     return Layout(list(map(TensorSpec.from_tensor, tensors)))
 
 
-def _term(before: Tensor, after: Tensor) -> Tensor | None:
+def term_added(before: Tensor, after: Tensor) -> Tensor | None:
     """What is added to a part of the state, if that is all that a step does to it."""
     if after.is_eager or after.op.type != "AddV2" or after.dtype not in _SUMMED:
         return None

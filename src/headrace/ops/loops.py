@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from headrace.graph import runtime
+from headrace.graph.counted_loops import Rounds, truths_in
 from headrace.graph.function import Function, HoldsFunctions
 from headrace.graph.node import Operation
 from headrace.graph.op import Effect, Op, Spec
-from headrace.graph.plan import Plan
+from headrace.graph.plan import Plan, loop
 from headrace.graph.randomness import random_bits
 from headrace.graph.runtime import Runtime
 from headrace.graph.signature import Attr, In, Out, Outs, anything, text
@@ -16,9 +19,14 @@ from headrace.graph.tensor import Tensor
 from headrace.values import dtypes
 from headrace.values.arrays import Value
 from headrace.values.columns import Column, Shared
+from headrace.values.list_columns import Lists
 from headrace.values.merging import merged, part_of
 
 __all__ = ["IfAssigned", "While"]
+
+_FEW_ELEMENTS = 4
+"""Up to so many, a counted loop gains more from chunks of its rounds than of its elements."""
+_SHORT_LIST = 128
 
 
 class While(HoldsFunctions):
@@ -37,6 +45,7 @@ class While(HoldsFunctions):
     def infer(self, cond: Tensor, *inputs: Tensor) -> list[Spec]:
         # With an effect it is never run while the graph is built, which might not end.
         self.effects = self.body.plan.effects | Effect.READS
+        self._rounds = Rounds(self.body)
         pairs = zip(self.body.layout.components[1:], inputs, strict=False)
         return [
             (spec.dtype, spec.shape.most_specific_compatible_shape(first.shape))
@@ -55,6 +64,7 @@ class While(HoldsFunctions):
                 break
             used = needed
         self.body = body.only(outputs, used)
+        self._rounds = Rounds(self.body)
         return [node.inputs[0], *[node.inputs[1 + at] for at in used], *self.body.captures], used
 
     def sources_of(self, output: Tensor) -> list[Tensor]:
@@ -69,15 +79,24 @@ class While(HoldsFunctions):
     def compute(self, holds: Value, *values: Value) -> list[Value]:
         split = len(values) - len(self.body.captures)
         variables, run, number = list(values[:split]), runtime.current(), 0
+        captures, counted = values[split:], self._rounds.counted
+        runs = partial(self._in_round, run, members=slice(None))
+        while holds and counted:
+            made, holds = counted.advance(variables, captures, runs, number)
+            counted, number = counted if made else None, number + made
         while holds:
-            with self._in_round(run, number, slice(None)):
-                holds, *variables = self.body.plan.run([*variables, *values[split:]])
+            with runs(number):
+                holds, *variables = self.body.plan.run([*variables, *captures])
             number += 1
         return variables
 
     def batch(self, cond: Column, *inputs: Column) -> list[Column] | None:
         split = len(inputs) - len(self.body.captures)
         variables, captures = list(inputs[:split]), list(inputs[split:])
+        # Taking long lists out of their table in each round of an outer loop would be quadratic.
+        are_short = all(type(v) is not Lists or v.lengths.max() <= _SHORT_LIST for v in variables)
+        if cond.count <= _FEW_ELEMENTS and are_short and self._rounds.counted:
+            return loop(self, [cond, *inputs], cond.count)
         run, members, number = runtime.current(), np.arange(cond.count), 0
         groups, results = [], []
         while True:
@@ -101,10 +120,7 @@ class While(HoldsFunctions):
 
 def _truths(condition: Column) -> np.ndarray:
     """The truth for each element, or just one if it is the same for all."""
-    if type(condition) is Shared:
-        return condition.value
-    truths = condition.stacked()
-    return np.array(condition.values()) if truths is None else truths
+    return condition.value if type(condition) is Shared else truths_in(condition)
 
 
 class IfAssigned(Op):
