@@ -3,6 +3,10 @@
 import collections
 import contextlib
 import functools
+import heapq
+import logging
+import operator
+import pickle
 import subprocess
 import sys
 import traceback
@@ -26,7 +30,8 @@ def mapped(function):
 
 
 def values(elements):
-    return [[np.asarray(leaf).tolist() for leaf in tf.nest.flatten(each)] for each in elements]
+    leaves = [map(tf.convert_to_tensor, tf.nest.flatten(each)) for each in elements]
+    return [[np.asarray(leaf).tolist() for leaf in each] for each in leaves]
 
 
 @among(TRACED)
@@ -187,6 +192,81 @@ def chooses_a_container_and_changes_it(x):
     chosen = left if x > 1 else right
     chosen["n"] = x * 100
     return left["n"], right["n"]
+
+
+@among(TRACED)
+def asks_whether_a_flag_is_true(x):
+    flag, other = False, not x > 0
+    if x > 1:
+        flag = True
+    return x * 10 if flag is True else x, x if other is not False else -x, x is True
+
+
+@among(TRACED)
+def describes_a_chosen_value_in_messages(x):
+    factor = 2 if x > 1 else 3
+    logging.debug(f"multiplying by {factor}")
+    return tf.multiply(x, factor, name=f"times_{len(str(factor))}")
+
+
+@among(TRACED)
+def formats_the_numbers_of_a_known_range(x):
+    return x, tf.strings.join([f"camera{at}" for at in range(tf.constant(2))])
+
+
+def with_a_chosen_number(use):
+    return lambda x: use(1 if x > 1 else 2)
+
+
+EAGER += map(
+    with_a_chosen_number,
+    [
+        lambda n: f"camera{n + 1}",
+        lambda n: "camera%s%s" % (n, n),  # noqa: UP031
+        lambda n: "camera{n}".format(n=n),  # noqa: UP032
+        lambda n: str(n) + "st",
+        lambda n: isinstance(n, int),
+        lambda n: type(n) is int,
+    ],
+)
+
+
+@among(EAGER)
+def formats_what_a_loop_has_counted(x):
+    count = 0
+    while x > count:
+        count += 1
+    return f"{count} rounds"
+
+
+@among(EAGER)
+def matches_a_flag(x):
+    match bool(x > 1):
+        case True:
+            return x
+    return -x
+
+
+def changed_in_a_branch(first, change):
+    def function(x):
+        held = first.copy()
+        if x > 1:
+            change(held)
+        return held[0]
+
+    return function
+
+
+EAGER.append(changed_in_a_branch([3, 4], heapq.heappop))
+EAGER.append(changed_in_a_branch(np.int32([3]), lambda held: np.negative(held, out=held)))
+EAGER.append(changed_in_a_branch(np.int32([3, 4]), lambda h: np.random.RandomState(0).shuffle(h)))
+TRACED.append(changed_in_a_branch([3], lambda held: operator.setitem(held, 0, 5)))
+
+
+@pytest.mark.parametrize("function", TRACED)
+def test_a_traced_function_survives_pickling(function):
+    dataset = mapped(function)
+    assert values(pickle.loads(pickle.dumps(dataset))) == values(dataset)
 
 
 @pytest.mark.parametrize("function", TRACED + EAGER)

@@ -10,7 +10,7 @@ from headrace import ops
 from headrace.graph.graph import building
 from headrace.graph.specs import TypeSpec, spec_of
 from headrace.graph.tensor import Tensor
-from headrace.rewriting import leaves
+from headrace.rewriting import leaves, plain_values
 from headrace.rewriting.blocks import Block, is_readable
 from headrace.rewriting.changes import Revocable, Write
 from headrace.rewriting.jumps import RETURN, Jump
@@ -31,8 +31,11 @@ class Exits(NamedTuple):
 class _Pending:
     """A leaf that is to be made of some outputs of the op."""
 
-    def __init__(self, spec: TypeSpec, at: slice) -> None:
-        self.spec, self.at = spec, at
+    def __init__(self, spec: TypeSpec, at: slice, sources: list[Any]) -> None:
+        self._spec, self._at, self._sources = spec, at, sources
+
+    def made_of(self, outputs: list[Tensor]) -> Any:
+        return plain_values.noted(self._spec.from_components(outputs[self._at]), *self._sources)
 
 
 class Branching:
@@ -176,11 +179,11 @@ class Branching:
                     if is_unread
                     else spec.to_components(tensors.pop(0))
                 )
-        return _Pending(spec, slice(start, len(self._outputs[0])))
+        return _Pending(spec, slice(start, len(self._outputs[0])), read)
 
 
 def _filled(structure: Any, outputs: list[Tensor]) -> Any:
     def fill(leaf: Any) -> Any:
-        return leaf.spec.from_components(outputs[leaf.at]) if type(leaf) is _Pending else leaf
+        return leaf.made_of(outputs) if type(leaf) is _Pending else leaf
 
     return nest.map_structure(fill, structure)

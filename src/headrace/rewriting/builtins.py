@@ -12,6 +12,7 @@ from headrace.graph.conversion import to_matching
 from headrace.graph.tensor import Tensor
 from headrace.graph.tracing import current_attempt
 from headrace.rewriting.conditions import choice, negation, truth
+from headrace.rewriting.plain_values import is_instance, noted
 from headrace.rewriting.steps import Together, is_unrollable, length_of
 from headrace.values import dtypes
 
@@ -58,7 +59,7 @@ def _number(kind: type, dtype: dtypes.DType, *arguments: Any, **keywords: Any) -
 
 
 def _bool(value: Any = False, /) -> bool | Tensor:
-    return truth(value)
+    return noted(truth(value))
 
 
 def _range(*bounds: Any) -> Any:
@@ -72,7 +73,7 @@ def _range(*bounds: Any) -> Any:
     stop = ops.SelectV2.apply(
         step > 0, *[op.apply(start, stop) for op in (ops.Maximum, ops.Minimum)]
     )
-    return ops.Range.apply(start, stop, step)
+    return noted(ops.Range.apply(start, stop, step))
 
 
 def _enumerate(iterable: Any, start: Any = 0) -> Any:
@@ -146,6 +147,7 @@ REPLACEMENTS: dict[Any, Callable[..., Any]] = {
     int: partial(_number, int, dtypes.int32),
     float: partial(_number, float, dtypes.float32),
     bool: _bool,
+    isinstance: is_instance,
     range: _range,
     enumerate: _enumerate,
     zip: _zip,

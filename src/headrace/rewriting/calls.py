@@ -21,7 +21,7 @@ from headrace.rewriting import source, statements
 from headrace.rewriting.builtins import REPLACEMENTS, are_datasets
 from headrace.rewriting.libraries import is_library
 from headrace.rewriting.syntax import HOOKS
-from headrace.rewriting.watching import WATCHED_BUILTINS, note_call
+from headrace.rewriting.watching import WATCHED_BUILTINS, note_call, watching_arguments
 
 _MOST_REMEMBERED = 4096
 _rewritten: dict[tuple[CodeType, str], CodeType | None] = {}
@@ -36,6 +36,8 @@ def converted(function: Any) -> Any:
     """What to call in place of `function`. Outside graphs, and without source, that is itself."""
     if not is_rewriting():
         return function
+    if (watched := watching_arguments(function)) is not function:
+        return watched
     kind = type(function)
     if kind is BuiltinFunctionType or kind is MethodType:
         note_call(getattr(function, "__name__", ""), function.__self__)

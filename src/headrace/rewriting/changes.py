@@ -116,6 +116,8 @@ class Revocable(Attempt):
         """The Python iterators that a `for` has gone through."""
         self.stand_ins: dict[int, tuple[Any, list[Any]]] = {}
         """By id: each container that stands for one of two, with those two."""
+        self.plain_values: dict[int, Any] = {}
+        """By id: each tensor that is a Python value in a plain call."""
 
     @cached_property
     def _lasting(self) -> dict[int, Any]:

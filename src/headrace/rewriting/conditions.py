@@ -12,6 +12,7 @@ from headrace.graph.tensor import Tensor
 from headrace.graph.tracing import as_condition, current_attempt, users_frame
 from headrace.rewriting.branching import Branching
 from headrace.rewriting.places import Box
+from headrace.rewriting.plain_values import noted
 from headrace.values import dtypes
 
 
@@ -35,7 +36,9 @@ def truth(value: Any) -> bool | Tensor:
 
 def negation(condition: bool | Tensor) -> bool | Tensor:
     """`not condition`."""
-    return ops.LogicalNot.apply(condition) if isinstance(condition, Tensor) else not condition
+    if isinstance(condition, Tensor):
+        return noted(ops.LogicalNot.apply(condition))
+    return not condition
 
 
 def opposite(value: Any) -> bool | Tensor:
@@ -79,4 +82,4 @@ def membership(item: Any, container: Any) -> bool | Tensor:
         return item in container
     if any(each is item for each in container):
         return True
-    return truth(reduce(ops.LogicalOr.apply, [truth(item == each) for each in container]))
+    return noted(truth(reduce(ops.LogicalOr.apply, [truth(item == each) for each in container])))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from headrace.rewriting.syntax import HOOKS, call, function_of, has, in_scope, name
@@ -10,6 +12,10 @@ from headrace.rewriting.syntax import HOOKS, call, function_of, has, in_scope, n
 # In a lambda these would bind or suspend something else.
 _BOUND_TO_SCOPE = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)
 _SEE_THEIR_CALLER = {"locals", "vars", "eval", "exec", "dir"}
+_TAKE_PLAIN_VALUES = {"str", "repr", "format", "type"}
+# Text for these is no part of an element, so it may describe a tensor in place of its value.
+_TAKE_MESSAGES = {"print", "debug", "info", "warn", "warning", "error", "name_scope", "Assert"}
+_MESSAGE_KEYWORDS = {"name", "message"}
 
 
 class ExpressionRewriter(ast.NodeTransformer):
@@ -18,6 +24,7 @@ class ExpressionRewriter(ast.NodeTransformer):
     def __init__(self, first_parameter: str | None) -> None:
         self._first_parameter = first_parameter
         """In a method, what `super()` takes as the instance."""
+        self._is_message = False
 
     def visit(self, node: ast.AST) -> Any:
         changed = super().visit(node)
@@ -31,8 +38,44 @@ class ExpressionRewriter(ast.NodeTransformer):
             made = call(HOOKS, "truth", self.visit(node))
         return ast.copy_location(made, node)
 
-    def visit_Call(self, node: ast.Call) -> ast.expr:
+    @contextmanager
+    def _in_message(self, begins: bool) -> Iterator[None]:
+        before, self._is_message = self._is_message, self._is_message or begins
+        yield
+        self._is_message = before
+
+    def _plain(self, node: ast.expr) -> ast.expr:
+        """An expression of which Python takes the text or the type."""
+        if isinstance(node, ast.Starred):
+            node.value = self._plain(node.value)
+        elif not self._is_message:
+            return ast.copy_location(call(HOOKS, "plain", node), node)
+        return node
+
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.expr:
         self.generic_visit(node)
+        node.value = self._plain(node.value)
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        if isinstance(node.op, ast.Mod) and _is_constant(node.left, str):
+            node.right = self._plain(node.right)
+        return node
+
+    def visit_keyword(self, node: ast.keyword) -> ast.AST:
+        with self._in_message(node.arg in _MESSAGE_KEYWORDS):
+            return self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        called = _last_name(node.func)
+        is_an_op = _last_name(getattr(node.func, "value", None)) == "strings"
+        with self._in_message(called in _TAKE_MESSAGES):
+            self.generic_visit(node)
+        if called in _TAKE_PLAIN_VALUES and not is_an_op:
+            node.args = [self._plain(each) for each in node.args]
+            for keyword in node.keywords:
+                keyword.value = self._plain(keyword.value)
         is_super = isinstance(node.func, ast.Name) and node.func.id == "super"
         if is_super and not node.args and self._first_parameter:
             node.args = [name("__class__"), name(self._first_parameter)]
@@ -71,6 +114,14 @@ class ExpressionRewriter(ast.NodeTransformer):
         return node  # Others may read an annotation's text.
 
 
+def _last_name(node: Any) -> str | None:
+    return getattr(node, "id", None) or getattr(node, "attr", None)
+
+
+def _is_constant(node: ast.expr, kind: type) -> bool:
+    return isinstance(node, ast.Constant) and type(node.value) is kind
+
+
 def _can_wait(nodes: list[ast.expr]) -> bool:
     """Whether the expressions mean the same in a lambda."""
     called = {getattr(node.func, "id", "") for node in in_scope(nodes) if type(node) is ast.Call}
@@ -94,4 +145,7 @@ def _chain(left: ast.expr, operators: list[ast.cmpop], operands: list[ast.expr])
     if isinstance(operators[0], ast.In | ast.NotIn):
         found = call(HOOKS, "membership", left, operands[0])
         return found if isinstance(operators[0], ast.In) else call(HOOKS, "negation", found)
+    if isinstance(operators[0], ast.Is | ast.IsNot) and _is_constant(operands[0], bool):
+        same = call(HOOKS, "same", left, operands[0])
+        return same if isinstance(operators[0], ast.Is) else call(HOOKS, "negation", same)
     return ast.Compare(left, operators, operands)

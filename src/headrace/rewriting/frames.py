@@ -14,6 +14,7 @@ from headrace.rewriting.branching import Branching, Exits
 from headrace.rewriting.jumps import NO_JUMP, Jump
 from headrace.rewriting.looping import Looping, Round
 from headrace.rewriting.places import Box, Place, variables_in
+from headrace.rewriting.plain_values import noted
 from headrace.rewriting.steps import Steps, steps_through
 
 _MOST_GUARDED_ROUNDS = 512
@@ -136,7 +137,7 @@ class Frame:
             if (items := iter(iterable)) is iterable:
                 watching.note_loop(items)
             return self._python_items(site, items, mention)
-        return self._traced_items(site, steps, mention)
+        return self._traced_items(site, iterable, steps, mention)
 
     def _python_items(self, site: int, items: Iterator[Any], mention: Any) -> Iterator[Any]:
         guarded = 0
@@ -151,11 +152,11 @@ class Frame:
             if jumps.NONE not in self._jump.get().possible:
                 return
 
-    def _traced_items(self, site: int, steps: Steps, mention: Any) -> Iterator[Any]:
+    def _traced_items(self, site: int, iterable: Any, steps: Steps, mention: Any) -> Iterator[Any]:
         position = Box("the position of a loop", steps.start)
 
         def one_round() -> Generator[Any, None, Any]:
-            yield steps.item(position.get())
+            yield noted(steps.item(position.get()), iterable)
             self._land(jumps.continue_of(site))
             self._condition.set(False)
             if self.proceeds(-site, _nothing, position, self._condition):

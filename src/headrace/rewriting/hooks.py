@@ -11,6 +11,7 @@ from headrace.rewriting.conditions import (
     truth,
 )
 from headrace.rewriting.frames import Frame
+from headrace.rewriting.plain_values import plain, same
 
 __all__ = [
     "Frame",
@@ -22,5 +23,7 @@ __all__ = [
     "membership",
     "negation",
     "opposite",
+    "plain",
+    "same",
     "truth",
 ]

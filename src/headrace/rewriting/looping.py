@@ -13,7 +13,7 @@ from headrace.graph.specs import Layout, flattened, spec_of
 from headrace.graph.tensor import Tensor
 from headrace.graph.tracing import current_attempt
 from headrace.ops.lists.base import declare_alike
-from headrace.rewriting import leaves
+from headrace.rewriting import leaves, plain_values
 from headrace.rewriting.blocks import Block, tensors_in
 from headrace.rewriting.branching import Exits
 from headrace.rewriting.changes import Write
@@ -79,7 +79,8 @@ class Looping:
                 block.writes.setdefault(key, Write(place, place.get(), True))
                 self._parameters[key] = block.parameters(layout.components)
                 declare_alike(self._parameters[key], layout.flatten(first))
-                place.set(layout.pack(self._parameters[key]))
+                place.set(value := layout.pack(self._parameters[key]))
+                plain_values.note_leaves(value, block.writes[key].before)
             self._exits.jump.set(NO_JUMP)
             goes_on = to_tensor((yield from one_round()))
             block.close()
@@ -189,7 +190,8 @@ class Looping:
             if held is MISSING and place is not result_box:
                 assigned = condition | ops.Equal.apply(before.code, RETURN)
                 tensors = [ops.IfAssigned.apply(each, assigned, place.name) for each in tensors]
-            place.set(variable.layout.pack(tensors))
+            place.set(value := variable.layout.pack(tensors))
+            plain_values.note_leaves(value, self._copies[key])
         jump_box.set(Jump.among(possible, jump_box.get()))
 
     def _limited(self, condition: Tensor, goes_on: Tensor) -> tuple[Tensor, Tensor, _Variable]:

@@ -76,6 +76,15 @@ class _InStatements(ExpressionRewriter):
         node.target, node.value = self.visit(node.target), node.value and self.visit(node.value)
         return node
 
+    def visit_Match(self, node: ast.Match) -> ast.AST:
+        self.generic_visit(node)
+        node.subject = self._plain(node.subject)
+        return node
+
+    def visit_Raise(self, node: ast.Raise) -> ast.AST:
+        with self._in_message(True):
+            return self.generic_visit(node)
+
     def _unchanged(self, node: ast.AST) -> ast.AST:
         return node
 

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from headrace.graph.tracing import current_attempt, users_frame
 from headrace.rewriting.blocks import open_blocks
 from headrace.rewriting.changes import CONTAINERS, Changes, Revocable
+from headrace.rewriting.libraries import is_library
 from headrace.rewriting.places import Attribute, Item, Place
 
 _CHANGING_METHODS = {
@@ -16,6 +19,8 @@ _CHANGING_METHODS = {
     *("difference_update", "intersection_update", "symmetric_difference_update"),
     *("fill", "put", "reverse", "rotate", "sort", "__setitem__", "__delitem__"),
 }
+_CHANGING_MODULES = {"heapq", "bisect", "operator", "random", "numpy"}
+"""Libraries with functions that change an argument in place."""
 
 
 def _accounts(caller: Any) -> Iterator[tuple[Changes, bool]]:
@@ -61,6 +66,25 @@ def note_call(name: str, owner: Any) -> None:
     """A method of an object is about to be called."""
     if name in _CHANGING_METHODS and isinstance(owner, CONTAINERS):
         note_change(owner)
+
+
+def watching_arguments(function: Any) -> Any:
+    """What to call in place of a library's function, whose own writes cannot be seen."""
+    if next(open_blocks(), None) is None or isinstance(function, type):
+        return function
+    module = getattr(function, "__module__", None) or type(function).__module__
+    if type(getattr(function, "__self__", None)).__module__.startswith("numpy.random"):
+        module = "numpy"
+    if str(module).lstrip("_").partition(".")[0] not in _CHANGING_MODULES or not is_library(module):
+        return function
+
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        for each in (*arguments, *keywords.values()):
+            if not isinstance(each, np.ndarray) or each.flags.writeable:
+                note_operand(each, None)
+        return function(*arguments, **keywords)
+
+    return call
 
 
 def note_loop(iterator: Iterator[Any]) -> None:
