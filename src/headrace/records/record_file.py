@@ -248,6 +248,7 @@ class RecordFile:
                 source = inflated(source, self._compression, self._has_checksums)
             self._opened = Window(self._decoded(source))
             self._opened.source.wanted_end = self._stop
+            self._stored.is_decoded = self._opened.source is not self._stored
         return self._opened
 
     def _skip(self, kind: type[errors.OpError], cause: str, to: int) -> errors.OpError:

@@ -42,6 +42,9 @@ class Source:
     slow = False
     """Whether its bytes take work or waiting to get."""
 
+    is_decoded = False
+    """Whether its reader inflates or recodes it, and so needs room for the result."""
+
     wanted_end = 1 << 62
     """Where the reader means to stop. Nothing past it is fetched before it is asked for."""
 

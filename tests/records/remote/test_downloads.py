@@ -93,6 +93,21 @@ def test_reading_ahead_keeps_to_the_budget(store, monkeypatch, parallel):
         assert store.sent_bytes <= (count << 16) + limits.read_ahead_bytes
 
 
+def test_a_compressed_file_leaves_half_the_budget_for_inflating(store, monkeypatch):
+    monkeypatch.setattr(limits, "read_ahead_bytes", 2 << 20)
+    store.objects["f"] = gzip.compress(FRAMED * 30, 0)
+    with TFRecordFormat().open(f"{store.url('http')}/f") as file:
+        held = [file._stored.held for _ in iter(lambda: file.read(100, 1 << 16), None)]
+    assert 1 << 19 < max(held) <= 1 << 20
+
+
+def test_files_of_one_folder_are_not_mixed_up(store, root):
+    keys = ["a/1", "a/11", "a/x=1.gz", "b/1", "a/2", "a/with space", "a/3", "1"]
+    store.objects.update({key: key.encode() for key in keys})
+    lines = TextLineDataset([f"{root}/{key}" for key in keys], "")
+    assert listed(lines) == [key.encode() for key in keys]
+
+
 def test_files_that_are_read_side_by_side_are_fetched_side_by_side(store):
     store.objects.update({str(number): FRAMED * 4 for number in range(8)})
     store.before = meeting = Meeting(4, lambda each: each.key > "1" and each.start == 128 << 10)

@@ -5,8 +5,10 @@ No name is ever taken for a pattern, and no answer comes from fsspec's cache of 
 
 from __future__ import annotations
 
+import copy
 import errno
 import posixpath
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -18,6 +20,8 @@ from headrace.values.names import import_extra
 
 MOST_REQUESTS = 64
 """How many requests one reader has under way."""
+
+_PLAIN_NAME = re.compile(r"\w[\w.=-]*")
 
 
 def resolved(url: str, **options: Any) -> tuple[Any, str]:
@@ -47,6 +51,16 @@ class Client:
     def concurrent(self) -> bool:
         """Whether several requests may be under way at once."""
         return "::" not in self.url and self.system.async_impl
+
+    def sibling(self, url: str) -> Client | None:
+        """A client for a file in the same folder, if its name can mean nothing more to fsspec."""
+        (folder, old), (other, new) = posixpath.split(self.url), posixpath.split(url)
+        plain = _PLAIN_NAME.fullmatch(old) and _PLAIN_NAME.fullmatch(new)
+        if not (plain and folder == other and self.concurrent and self.path.endswith(f"/{old}")):
+            return None
+        sibling = copy.copy(self)
+        sibling.url, sibling.path = url, self.path.removesuffix(old) + new
+        return sibling
 
     def ranges(self) -> Ranges:
         """The file's bytes, in a store that is `concurrent`."""

@@ -17,7 +17,7 @@ _CACHES = ("simplecache::", "filecache::", "blockcache::", "cached::")
 
 
 def client_for(url: str) -> Client:
-    """Never keep it: a file system that was made before a fork fails after it."""
+    """Keep it for one process only: a file system that was made before a fork fails after it."""
     parts = Url.of(url)
     kind = Client if parts.wrappers or parts.rest else _BY_SCHEME.get(parts.scheme, Client)
     return kind(url)

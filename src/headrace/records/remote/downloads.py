@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from headrace import errors, limits
-from headrace.records.remote.client import MOST_REQUESTS
+from headrace.records.remote.client import MOST_REQUESTS, Client
 from headrace.records.remote.clients import client_for
 from headrace.records.remote.ranges import Ranges, started
 from headrace.records.sources import Source
@@ -21,10 +21,11 @@ from headrace.values.workers import Workers
 
 _LEAST_RANGE_BYTES = 128 << 10
 _MOST_RANGE_BYTES = 8 << 20
-# A range is this part of the allowance, which makes that many requests at once.
-_RANGES_AHEAD = 24
+# A range is this part of the allowance. More would cost CPU: botocore takes 4 ms for each request.
+_RANGES_AHEAD = 16
 # A read that has to wait is not cut finer than this: latency would outweigh the gain.
 _URGENT_RANGE_BYTES = 1 << 20
+_SIDE_BY_SIDE_BYTES = 2 << 20
 _EARLY_BYTES = 512 << 10
 _GROWTH = 8
 _HEAD_BYTES = 4096
@@ -50,6 +51,8 @@ class Downloads:
         self.width = 1
         """How many files are to be read side by side."""
         self._open: set[RemoteFile] = set()
+        self._decodes = False
+        self._last_client: Client | None = None
         self.expected: list[RemoteFile] = []
 
     @classmethod
@@ -64,9 +67,10 @@ class Downloads:
 
     @property
     def allowance(self) -> int:
-        """The other half of the budget is for what compressed files inflate to."""
-        for_each = (self.width - 1) * _URGENT_RANGE_BYTES
-        return min(_GROWTH * self.earned + for_each, limits.read_ahead_bytes // 2)
+        """The rest of the budget is for the chunks in hand, and what compressed files become."""
+        most = limits.read_ahead_bytes // 4 * (2 if self._decodes else 3)
+        for_each = (self.width - 1) * _SIDE_BY_SIDE_BYTES
+        return min(_GROWTH * self.earned + for_each, most)
 
     @property
     def has_room(self) -> bool:
@@ -75,6 +79,12 @@ class Downloads:
             len(self.expected) < MOST_FILES_AHEAD
             and self.held + _LEAST_RANGE_BYTES <= self.allowance
         )
+
+    def client(self, url: str) -> Client:
+        """`client_for`, which is spared for a file in the same folder as the last one."""
+        last = self._last_client
+        self._last_client = client = (last and last.sibling(url)) or client_for(url)
+        return client
 
     def expect(self, ranges: Ranges, workers: Workers) -> RemoteFile:
         """Start on a file that `take_expected` will be asked for."""
@@ -105,13 +115,16 @@ class Downloads:
 
     def plan(self, file: RemoteFile, needed_end: int) -> None:
         """Ask for what a file needs now, and then for all that the allowance covers."""
+        self._decodes |= file.is_decoded
         allowance, vacant = self.allowance, max(self.width - len(self._open), 0)
         abreast, later = [*self._open, *self.expected[:vacant]], self.expected[vacant:]
         share = allowance // max(len(abreast), 1)
         step = min(allowance // _RANGES_AHEAD, share // 2, _MOST_RANGE_BYTES)
         step = max(step, _LEAST_RANGE_BYTES)
         while file.can_ask and file.asked < needed_end:
-            file.ask(max(step, min(needed_end - file.asked, _URGENT_RANGE_BYTES)))
+            urgent = min(needed_end - file.asked, _URGENT_RANGE_BYTES)
+            file.ask(max(urgent, min(step, allowance - self.held), _LEAST_RANGE_BYTES))
+        abreast, later = ([each for each in some if each.wants_more] for some in (abreast, later))
         for each in abreast:
             self._fill(each, step, share, allowance)
         spare = allowance * 3 // 4  # A file that is opened unexpectedly needs room too.
@@ -179,10 +192,13 @@ class RemoteFile(Source):
     @property
     def can_ask(self) -> bool:
         """Whether there is more to ask for, and the server can be asked for it now."""
-        size, last = self._ranges.size, self._requests[-1].answer if self._requests else None
+        size = self._ranges.size
         if size is not None and (self.asked >= size or not self._ranges.in_order):
             return self.asked < size
-        return last is None or (last.done() and not last.exception())
+        if not self._requests:
+            return True
+        last = self._requests[-1].answer
+        return self._ranges.has_answered and last.done() and not last.exception()
 
     @property
     def wants_more(self) -> bool:

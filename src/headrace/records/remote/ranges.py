@@ -37,6 +37,8 @@ class Ranges:
     size: int | None = None
     """Known after the first answer, unless a web server withholds it until the end."""
 
+    has_answered = False
+
     in_order = False
     """Whether the server ignores Range, so that ranges must be asked for one after the other."""
 
@@ -76,6 +78,7 @@ class Ranges:
     def continue_from(self, other: Ranges) -> None:
         """Accept only the version that `other` has seen."""
         self.size, self.in_order, self._version = other.size, other.in_order, other._version
+        self.has_answered = other.has_answered
 
     def close(self) -> None:
         """Let go of any connection. Any thread may call it."""
@@ -105,7 +108,7 @@ class Ranges:
         if version and self._version and version != self._version:
             raise BrokenStreamError("the file was replaced while it was read")
         self.size = self.size if size is None else size
-        self._version = self._version or version
+        self._version, self.has_answered = self._version or version, True
 
     def _note_end_before(self, start: int) -> None:
         """A range starts past the end only in an empty object, or in one that has shrunk."""

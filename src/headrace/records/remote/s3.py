@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any
 
 from headrace.records.remote.client import MOST_REQUESTS, ObjectClient, resolved
@@ -13,10 +14,17 @@ class S3Client(ObjectClient):
     """A path in a bucket."""
 
     def ranges(self) -> Ranges:
-        # botocore's default is ten connections.
-        config = {"max_pool_connections": MOST_REQUESTS} | self.system.config_kwargs
-        system, _ = resolved(self.url, config_kwargs=config)
-        return S3Ranges(self.url, system, self.path)
+        return S3Ranges(self.url, self._reading_system, self.path)
+
+    @cached_property
+    def _reading_system(self) -> Any:
+        """botocore allows ten connections, and spends a sixth of a request on its user agent."""
+        chosen = self.system.config_kwargs
+        config: dict[str, Any] = {"max_pool_connections": MOST_REQUESTS}
+        config["parameter_validation"] = False  # We build each request ourselves.
+        if "user_agent_appid" not in chosen:
+            config["user_agent"] = "headrace aiobotocore"
+        return resolved(self.url, config_kwargs=config | chosen)[0]
 
     def _ask_about_bucket(self, bucket: str) -> None:
         """In some versions, `info` takes an empty bucket for a missing one."""

@@ -37,7 +37,7 @@ class RemoteStore:
         downloads = Downloads.of(workers)
         file = downloads.take_expected(url)
         if file is None:
-            client = client_for(url)
+            client = downloads.client(url)
             if not client.concurrent:
                 info = retried(url, client.info)
                 if info["type"] == "directory":
@@ -57,10 +57,11 @@ class RemoteStore:
 
     def expect(self, url: str, workers: Workers) -> RemoteFile | None:
         """Start on a file that `open_source` will be asked for, if the store allows that."""
-        client = None if "::" in url else client_for(url)
+        downloads = Downloads.of(workers)
+        client = None if "::" in url else downloads.client(url)
         if client is None or not client.concurrent:
             return None
-        return Downloads.of(workers).expect(client.ranges(), workers)
+        return downloads.expect(client.ranges(), workers)
 
     def open(self, url: str, mode: str) -> BinaryIO:
         if mode == "rb":
