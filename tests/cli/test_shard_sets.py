@@ -63,6 +63,13 @@ def test_name_at_count(headrace):
     assert hr.io.gfile.glob("a@3") == names
     assert headrace("count a@3").out.split()[-2:] == ["6", "total"]
     assert headrace("count a@4").code == 1
+    assert len(list(hr.data.TFRecordDataset(["a@3", names[0]], num_parallel_reads=2))) == 8
+    os.remove(names[1])
+    with pytest.raises(hr.errors.NotFoundError, match=names[1]):
+        list(hr.data.TFRecordDataset("a@3"))
+    later = hr.data.TFRecordDataset("b@2")
+    Path("b@2").write_bytes(make.framed([b"x"]))
+    assert len(list(later)) == 1
     Path("a@3").write_bytes(b"")
     assert hr.io.gfile.glob("a@3") == ["a@3"]
     assert not list(hr.data.TFRecordDataset("a@3"))
@@ -74,7 +81,8 @@ def test_sparks_markers_are_no_data(headrace):
         Path("out", name).write_bytes(make.framed([b"x"]))
     for name in ("_SUCCESS", "._SUCCESS.crc", ".part-r-0.crc"):
         Path("out", name).write_bytes(b"crc")
-    for given in ("out", "out/*", "out/**", "**/part-*", "out/_SUCCESS out/part-r-0 out/part-r-1"):
+    by_shell = "out/_SUCCESS out/_temporary out/part-r-0 out/part-r-1"
+    for given in ("out", "out/*", "out/**", "**/part-*", by_shell):
         assert headrace(f"verify {given}").out == "ok: 2 records in 2 files\n"
     assert headrace("verify out/_temp*/*").out == "ok: 1 record in 1 file\n"
 
@@ -101,6 +109,13 @@ def test_convert_replaces_the_earlier_set_unless_it_reads_it(headrace):
     Path("in").write_bytes(b"damaged")
     assert headrace("convert in -o out --shards 5").code == 1
     assert sorted(os.listdir()) == expected
+
+
+def test_convert_warns_of_a_file_and_shards_with_one_name(headrace):
+    Path("in").write_bytes(make.framed([b"x"] * 7))
+    assert not headrace("convert in -o out --shards 2").err
+    assert "out-00000-of-00002 is still there" in headrace("convert in -o out").err
+    assert "out is still there" in headrace("convert in -o out --shards 3").err
 
 
 STOPPED_CONVERT = """

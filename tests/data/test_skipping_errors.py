@@ -87,3 +87,28 @@ def test_a_generator_goes_on_after_a_bad_element():
     dataset = Dataset.from_generator(lambda: rows, output_signature=tf.TensorSpec([2], tf.int32))
     bad = tf.errors.InvalidArgumentError
     assert outcomes(dataset.as_numpy_iterator()) == [[1, 2], bad, bad, [4, 5]]
+
+
+def test_an_iterator_that_raises_is_asked_again_but_not_for_ever():
+    def made(generator):
+        return outcomes(Dataset.from_generator(generator, tf.int32).as_numpy_iterator())
+
+    class Indexed:
+        def __getitem__(self, index):
+            return int("1x3"[index])
+
+    bad = tf.errors.InvalidArgumentError
+    assert made(lambda: map(int, "1x34")) == [1, bad, 3, 4]
+    assert made(lambda: iter(lambda: int("x"), None)) == [bad] * 100
+    assert made(Indexed) == [1, bad]
+
+
+def test_a_generator_that_raises_says_that_the_rest_is_lost():
+    dataset = Dataset.from_generator(lambda: (int(digit) for digit in "1x3"), tf.int32)
+    with pytest.warns(tf.errors.DataLossWarning, match="any later elements are lost"):
+        assert len(list(dataset.ignore_errors())) == 1
+
+
+def test_a_share_is_refused_as_a_count():
+    with pytest.raises(ValueError, match="a count"):
+        Dataset.range(3).ignore_errors(max_errors=0.01)

@@ -38,3 +38,10 @@ def test_other_forms_are_refused_until_their_encoding_is_given(tmp_path, encodin
     with pytest.raises(hr.errors.InvalidArgumentError, match=f'v: .*pass encoding="{encoding[:6]}'):
         ids(tmp_path / "v")
     assert ids(tmp_path / "v", encoding=encoding) == [0, 1, 2]
+
+
+def test_lines_that_end_in_cr_are_refused_though_the_last_ends_in_lf(tmp_path):
+    (tmp_path / "v").write_bytes("\r".join(WORDS).encode() + b"\n")
+    with pytest.raises(hr.errors.InvalidArgumentError, match="CR alone"):
+        ids(tmp_path / "v")
+    assert ids(tmp_path / "v", encoding="utf-8") == [0, 1, 2]

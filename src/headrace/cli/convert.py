@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import warnings
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 
 from headrace import errors, records
 from headrace.cli.arguments import (
@@ -115,7 +117,22 @@ def run(arguments: Namespace) -> int:
     say(f"wrote {written} to {printable(names)}")
     if removed := set(replaced) - set(outputs):
         say(f"removed {counted(len(removed), 'shard')} of an earlier set with that name")
+    if target == "TFRecord":
+        _warn_of_other_form(output, bool(arguments.shards))
     return FINE
+
+
+def _warn_of_other_form(output: str, is_sharded: bool) -> None:
+    """One pattern would match both a single file and the shards with its name."""
+    with suppress(errors.OpError):  # One may write without a right to look.
+        if is_sharded:
+            status = records.files.stat_if_there(output)
+            others = [output] if status and not status.is_directory else []
+        else:
+            others = sharding.earlier_shards(sharding.shard_names(output, 1))
+        if others:
+            message = f"{others[0]} is still there, and may hold the same records"
+            warnings.warn(message, errors.DataLossWarning, stacklevel=1)
 
 
 def _target(output: str) -> str:

@@ -11,8 +11,11 @@ from headrace import ops, records
 from headrace.data.dataset import Dataset
 from headrace.data.stages.files import Files
 from headrace.graph.conversion import to_preferred
+from headrace.graph.tensor import Tensor
+from headrace.records.patterns import spelled_out
 from headrace.typing import TensorLike
 from headrace.values import dtypes
+from headrace.values.strings import Strings
 
 
 class FileDataset(Dataset):
@@ -29,7 +32,7 @@ class FileDataset(Dataset):
             return Dataset(Files(type(self).__name__, names.stage, make_format, **options))
 
         if not isinstance(filenames, Dataset):
-            tensor = to_preferred(filenames, dtypes.string)
+            tensor = _with_shards_spelled_out(to_preferred(filenames, dtypes.string))
             filenames = Dataset.from_tensor_slices(ops.Reshape.apply(tensor, [-1]))
         if num_parallel_reads is None:
             whole = read(filenames)
@@ -38,6 +41,15 @@ class FileDataset(Dataset):
                 lambda name: read(Dataset.from_tensors(name)), num_parallel_reads, 1, 1
             )
         super().__init__(whole.stage)
+
+
+def _with_shards_spelled_out(names: Tensor) -> Tensor:
+    if not (names.is_eager and isinstance(names.known, Strings)):
+        return names
+    given = names.known.to_bytes()
+    if not any(b"@" in name for name in given):
+        return names
+    return to_preferred(spelled_out(list(map(os.fsdecode, given))), dtypes.string)
 
 
 class TFRecordDataset(FileDataset):

@@ -119,6 +119,11 @@ class TextFileInitializer:
                 f"{self._path}: most lines hold NUL bytes, as in UTF-16 without a mark; "
                 'pass encoding="utf-16-le", or whichever the text has'
             )
+        if self._format.encoding is None and _inner_crs(lines) > len(lines):
+            raise errors.InvalidArgumentError(
+                f'{self._path}: most lines end in CR alone; pass encoding="utf-8", '
+                "or whichever the text has"
+            )
         # TensorFlow drops a CR wherever it is.
         return Strings.from_bytes([line.replace(b"\r", b"") for line in lines])
 
@@ -131,6 +136,10 @@ class TextFileInitializer:
                 raise errors.InvalidArgumentError(f"it has no column {index}").at_row(short[0])
             lines = fields[splits_of(counts)[:-1] + index]
         return lines if dtype is dtypes.string else read_numbers(lines, dtype)
+
+
+def _inner_crs(lines: list[bytes]) -> int:
+    return sum(line.strip(b"\r").count(b"\r") for line in lines)
 
 
 Initializer: TypeAlias = KeyValueTensorInitializer | TextFileInitializer

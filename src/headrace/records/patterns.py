@@ -16,7 +16,9 @@ from headrace.records.shards import Gap
 
 _WILDCARD = re.compile(r"[*?[\\]")
 _NOT_DATA = (".", "_")
-_SPARK_MARKER = re.compile(r"_SUCCESS|_(started|committed)_\d+|\..*\.crc")
+_SPARK_MARKER = re.compile(
+    r"_SUCCESS|_temporary|_(common_|spark_)?metadata|_(started|committed)_\d+|\..*\.crc"
+)
 TFDS_INFO = "dataset_info.json"
 _TFDS_COMPANION = re.compile(r".*\.(json|txt|tsv|subwords|tokens)|LICENSE")
 
@@ -45,13 +47,17 @@ def glob(pattern: AnyPath) -> list[str]:
     return found
 
 
-def spelled_out(path: str) -> list[str]:
-    """The names of the shards if the path is `name@N` and no file; else the path."""
-    named = shards.shorthand(path)
-    with suppress(errors.OpError):  # Reading the path will report it.
-        if named is not None and not files.exists(path):
-            return named.names()
-    return [path]
+def spelled_out(paths: list[str]) -> list[str]:
+    """The paths, with all N names for each `name@N` that is no file and has some shards."""
+
+    def names_for(path: str) -> list[str]:
+        named = shards.shorthand(path)
+        with suppress(errors.OpError):  # Reading the path will report it.
+            if named is not None and not files.exists(path) and _existing(named):
+                return named.names()
+        return [path]
+
+    return [name for names in files.for_each(names_for, paths) for name in names]
 
 
 def expand(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextvars import copy_context
 from itertools import islice
+from types import GeneratorType
 from typing import Any
 
 from headrace.data.engine.chunk import Chunk, Failure, Item
@@ -15,6 +16,15 @@ from headrace.graph.specs import Layout, TensorSpec, TypeSpec
 from headrace.graph.tensor import Tensor
 from headrace.values import arrays, nest
 from headrace.values.user_code import from_user_code
+
+
+class _Indexed:
+    def __getitem__(self, index: int) -> None: ...
+
+
+# A generator that has raised is finished, and iterating by index would try the same one again.
+_CANNOT_GO_ON = (GeneratorType, type(iter(_Indexed())))
+_MOST_ERRORS_IN_A_ROW = 100
 
 
 class Generator(Stage):
@@ -64,17 +74,34 @@ class _Cursor(Cursor):
 
 def _items(stage: Generator, arguments: list[Any]) -> Any:
     try:
-        for element in stage.generator(*arguments):
-            try:
-                yield _chunk_of(element, stage.layout)
-            except Exception as error:  # Only this element is bad, and the generator can go on.
-                yield _failure(error, stage)
+        elements = iter(stage.generator(*arguments))
     except Exception as error:
-        yield _failure(error, stage)
+        yield _failure(error, stage, is_last=True)
+        return
+    most_in_a_row = 1 if isinstance(elements, _CANNOT_GO_ON) else _MOST_ERRORS_IN_A_ROW
+    in_a_row = 0
+    while in_a_row < most_in_a_row:
+        try:
+            element = next(elements)
+        except StopIteration:
+            return
+        except Exception as error:
+            in_a_row += 1
+            yield _failure(error, stage, is_last=in_a_row == most_in_a_row)
+            continue
+        in_a_row = 0
+        try:
+            yield _chunk_of(element, stage.layout)
+        except Exception as error:  # Only this element is bad, and the generator can go on.
+            yield _failure(error, stage, is_last=False)
 
 
-def _failure(cause: Exception, stage: Generator) -> Failure:
+def _failure(cause: Exception, stage: Generator, is_last: bool) -> Failure:
     error = from_user_code(cause, name_of(stage.generator))
+    if is_last:
+        error = type(error)(
+            f"{error.message}\nThat ends the generator: any later elements are lost"
+        )
     error.__cause__ = cause
     return Failure(error)
 

@@ -37,8 +37,8 @@ class IgnoreErrors(Stage):
     traits = Trait.IGNORES_POSITIONS
 
     def __init__(self, input: Stage, log_each: bool, allowance: Allowance) -> None:
-        if allowance.max_errors is not None and allowance.max_errors < 0:
-            raise ValueError(f"max_errors must be at least 0, not {allowance.max_errors}")
+        if (most := allowance.max_errors) is not None and not (most == 0 or most >= 1):
+            raise ValueError(f"max_errors must be at least 0, and a count, not {most}")
         if allowance.max_share is not None and not 0 <= allowance.max_share <= 1:
             raise ValueError(f"max_share must be between 0 and 1, not {allowance.max_share}")
         super().__init__(input.layout, input)

@@ -40,6 +40,13 @@ def codec_named(encoding: str | bytes) -> str:
         raise ValueError(error) from None
 
 
+def code_point(value: int) -> int:
+    """Converts an attribute that must lie within Unicode's range."""
+    if not 0 <= (number := integer(value)) <= 0x10FFFF:
+        raise ValueError(f"{number} is not a code point")
+    return number
+
+
 def _is_surrogate(codes: np.ndarray) -> np.ndarray:
     return (codes >= _SURROGATES) & (codes < _AFTER_SURROGATES)
 
@@ -83,7 +90,7 @@ class DecodeUtf8(Splitter):
 
     input_encoding: Any = "utf-8"
     errors = Attr(text, "replace", _ERRORS)
-    replacement_char = Attr(integer, REPLACEMENT)
+    replacement_char = Attr(code_point, REPLACEMENT)
     replace_control_characters = Attr(bool, False)
     piece_dtype = dtypes.int32
 
@@ -121,7 +128,7 @@ class EncodeUtf8(PerItem):
     input = In(dtypes.int32)
     output_encoding: Any = "utf-8"
     errors = Attr(text, "replace", _ERRORS)
-    replacement_char = Attr(integer, REPLACEMENT)
+    replacement_char = Attr(code_point, REPLACEMENT)
     output = Out()
 
     def infer(self, codes: Tensor) -> Spec:
@@ -154,7 +161,7 @@ class UnicodeTranscode(PerItem):
     input_encoding = Attr(codec_named, "utf-8")
     output_encoding = _output_encoding()
     errors = Attr(text, "replace", _ERRORS)
-    replacement_char = Attr(integer, REPLACEMENT)
+    replacement_char = Attr(code_point, REPLACEMENT)
     replace_control_characters = Attr(bool, False)
     output = Out()
 
