@@ -46,8 +46,10 @@ class ChunkSizer:
         self._batch_size = context.batch_size
         self._costs = context.remembered(owner, _Costs)
         self._given = 0
+        growth = max(context.chunk_bytes / limits.chunk_bytes, 1)
         # A budget that has grown with the threads has given way already.
-        self._usual_stretch = _USUAL_STRETCH * min(limits.chunk_bytes / context.chunk_bytes, 1)
+        self._usual_stretch = _USUAL_STRETCH / growth
+        self._seconds = _SECONDS * growth ** (1 / 3)
 
     @property
     def element_bytes(self) -> float:
@@ -121,7 +123,7 @@ class ChunkSizer:
         worth_it = _TIMES_THE_FIXED_COST * fixed / each
         most = _MOST_STRETCH if fixed > _LARGE_FIXED_SECONDS else self._usual_stretch
         costs.stretch = max(min(worth_it * costs.element_bytes / self._chunk_bytes, most), 1)
-        by_time = max(_SECONDS / each, worth_it)
+        by_time = max(self._seconds / each, worth_it)
         if by_time < count == few:
             by_time = min(by_time, count // 2)  # Only a clearly smaller one shows the fixed cost.
         cautious = max(_GROWTH * count, 0 if costs.is_growing else costs.most_by_time)
