@@ -34,8 +34,12 @@ def test_slow_elements_come_in_chunks_short_enough_to_share_out():
 
 
 def test_chunks_keep_to_a_budget_that_grows_with_the_threads_up_to_a_limit():
-    few, many, most = (counts_for(0, 1e-7, 1 << 16, threads)[-1] << 16 for threads in (2, 32, 200))
+    few, many, most = (counts_for(0, 2e-5, 1 << 16, threads)[-1] << 16 for threads in (2, 32, 200))
     assert (few, many, most) == tuple(times * tf.limits.chunk_bytes for times in (1, 8, 8))
+
+
+def test_the_budget_gives_way_for_a_function_that_costs_next_to_nothing():
+    assert counts_for(1e-4, 1e-8, 1 << 16)[-1] << 16 == 3 * tf.limits.chunk_bytes
 
 
 class CountsItsChunks(PerItem):
