@@ -32,7 +32,7 @@ from headrace.values.dtypes import (
 from headrace.values.names import missing_name as _missing_name
 from headrace.values.shapes import TensorShape as TensorShape
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 newaxis = None
 

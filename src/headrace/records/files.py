@@ -130,7 +130,7 @@ def listed_sizes(paths: Sequence[str]) -> dict[str, int]:
         if is_url(path) and not urls.is_http(path) and "::" not in path:
             folder, name = urls.split(path)
             folders[folder][name] = path
-    sizes = {}
+    sizes: dict[str, int] = {}
     for folder, named in folders.items():
         if len(named) > _CALLS_AT_ONCE:
             from headrace.records.remote.store import RemoteStore
