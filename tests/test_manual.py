@@ -23,9 +23,11 @@ def test_python_blocks_run(page, request, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     names = {"__name__": "__main__"}
-    for code, shown in blocks_in(page):
+    for number, (code, shown) in enumerate(blocks_in(page)):
+        source = tmp_path / f"block_{number}.py"  # Control flow is traced from source.
+        source.write_text(code, "utf-8")
         capsys.readouterr()
-        exec(compile(code, page.name, "exec"), names)
+        exec(compile(code, source, "exec"), names)
         assert not shown or capsys.readouterr().out == shown
 
 
