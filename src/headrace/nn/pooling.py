@@ -69,5 +69,25 @@ def avg_pool2d(
     return _pooled(mean, input, ksize, strides, padding, data_format, name)
 
 
-max_pool = max_pool2d
-avg_pool = avg_pool2d
+def max_pool(
+    input: TensorLike,
+    ksize: Steps,
+    strides: Steps,
+    padding: str,
+    data_format: str | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """`max_pool2d`. Inputs with another number of spatial axes are refused."""
+    return max_pool2d(input, ksize, strides, padding, data_format, name)
+
+
+def avg_pool(
+    input: TensorLike,
+    ksize: Steps,
+    strides: Steps,
+    padding: str,
+    data_format: str | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """`avg_pool2d`. Inputs with another number of spatial axes are refused."""
+    return avg_pool2d(input, ksize, strides, padding, data_format, name)
