@@ -112,6 +112,11 @@ def bytes_field(number: int) -> ProtoField:
     return ProtoField(number, _KINDS["BYTES"], True, string, b"")
 
 
+def int64_field(number: int) -> ProtoField:
+    """A field of one int64."""
+    return ProtoField(number, _KINDS["INT64"], False, int64, 0)
+
+
 def varints(numbers: np.ndarray) -> Strings:
     """Each number as protobuf writes it."""
     rests = numbers.astype(np.uint64)[:, None] >> np.arange(0, 70, 7, dtype=np.uint64)

@@ -26,17 +26,34 @@ def sample(tf):
     return tf.data.Dataset.range(5).map(element)
 
 
+def batches(tf):
+    """TensorFlow stores a batch of ragged or sparse tensors row by row."""
+
+    def element(n):
+        row = tf.range(n)
+        return (
+            tf.RaggedTensor.from_row_lengths(tf.strings.as_string(row), [0, n]),
+            tf.SparseTensor(row[:, None] * 2, row, [n * 2]),
+            tf.ones([n, 2]) * tf.cast(n, tf.float32),
+        )
+
+    once = tf.data.Dataset.range(5).map(element).ragged_batch(2)
+    return tf.data.Dataset.zip((once.skip(1), once.take(2).repeat(2).batch(2)))
+
+
 def in_two(element):
     return element["pair"].second % 2
 
 
 if __name__ == "__main__":
     library, here = sys.argv[1], Path(__file__).parent
-    dataset = sample(importlib.import_module(library))
+    tf = importlib.import_module(library)
+    dataset = sample(tf)
     if library == "headrace":
         dataset.save(str(here / "headrace-1"), shard_func=in_two)
         list(dataset.cache(str(here / "version-1")))
     else:
+        batches(tf).save(str(here / "batches" / "tensorflow"))
         dataset.save(str(here / "tensorflow-plain"), shard_func=in_two)
         for compression in ("GZIP", "ZLIB", "SNAPPY"):
             dataset.save(str(here / f"tensorflow-{compression.lower()}"), compression)

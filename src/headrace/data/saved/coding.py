@@ -13,7 +13,7 @@ from headrace.data.engine.user_function import ElementFunction
 from headrace.data.stages.files import Files
 from headrace.data.stages.map import Map
 from headrace.graph.op import Spec
-from headrace.graph.signature import Attr, In, Out, boolean, integer
+from headrace.graph.signature import Attr, In, Out, boolean, tuple_of
 from headrace.graph.specs import Layout, TensorSpec, TypeSpec
 from headrace.graph.tensor import Tensor
 from headrace.ops.chunkwise import Chunkwise, scalars_of
@@ -47,15 +47,15 @@ class UnpackVariant(Chunkwise):
     """The reverse of `PackVariant`."""
 
     record = In(dtypes.string)
-    width = Attr(integer)
+    parts = Attr(tuple_of(dtypes.as_dtype))
     ragged = Attr(boolean)
     tensors = Out()
 
     def infer(self, record: Tensor) -> Spec:
-        return dtypes.string, TensorShape([self.width])
+        return dtypes.string, TensorShape([len(self.parts)])
 
     def compute_chunk(self, record: Column) -> Column:
-        return Stacked(unpack_variants(scalars_of(record, "record"), self.width, self.ragged))
+        return Stacked(unpack_variants(scalars_of(record, "record"), self.parts, self.ragged))
 
 
 def stored_dtypes(layout: Layout) -> list[DType]:
@@ -120,7 +120,7 @@ def decoded(groups: Stage, layout: Layout) -> Stage:
 
 def _components(spec: Any, record: Tensor) -> list[Tensor]:
     def parsed(part_dtypes: list[DType]) -> list[Tensor]:
-        protos = UnpackVariant.apply(record, len(part_dtypes), isinstance(spec, RaggedTensorSpec))
+        protos = UnpackVariant.apply(record, part_dtypes, isinstance(spec, RaggedTensorSpec))
         return [ops.ParseTensor.apply(protos[at], dtype) for at, dtype in enumerate(part_dtypes)]
 
     if isinstance(spec, TensorSpec):
