@@ -10,7 +10,7 @@ from pathlib import Path
 import cloudpickle
 import numpy as np
 import pytest
-from data.saved_samples.make import in_two, sample
+from data.saved_samples.make import batches, in_two, sample
 from resuming import failing, flip_bit, numbers, outcomes, write_numbers
 from sharing import shares, together
 
@@ -50,6 +50,10 @@ def test_stored_saves_load(folder):
     assert listed(loaded) == listed(sample(hr))
     assert loaded.element_spec["pair"]._fields == ("second", "first")
     assert loaded.element_spec["sparse"] == hr.SparseTensorSpec([9], hr.string)
+
+
+def test_batches_that_tensorflow_stored_row_by_row_load():
+    assert listed(Dataset.load(SAMPLES / "batches" / "tensorflow")) == listed(batches(hr))
 
 
 def test_the_stored_cache_is_read():
@@ -134,6 +138,17 @@ def test_lost_files_are_noticed():
         Dataset.load("ours")
     shutil.rmtree(min(Path(shutil.copytree(SAMPLES / "tensorflow-plain", "tf")).glob("*/*.shard")))
     assert listed(Dataset.load("tf"))[-1].endswith("5 elements were saved, but 2 are there")
+
+
+def test_a_split_notices_that_tensorflows_save_lacks_a_shard(monkeypatch):
+    shutil.copytree(SAMPLES / "tensorflow-plain", "tf")
+    assert len(together(shares(lambda: Dataset.load("tf"), 2, 1))) == 5
+    shutil.rmtree(min(Path("tf").glob("*/*.shard")))
+    with pytest.raises(hr.errors.DataLossError, match="5 elements were saved, but 2 are there"):
+        shares(lambda: Dataset.load("tf"), 2, 1)
+    monkeypatch.setattr("headrace.data.saved.folders._MOST_BYTES_COUNTED", 10)
+    with pytest.warns(UserWarning, match="would not be noticed"):
+        shares(lambda: Dataset.load("tf"), 2, 1)
 
 
 def test_damage_never_mixes_elements():

@@ -155,6 +155,10 @@ class Stage(metaclass=_SealedOnceMade):
     """In a stage that opens a dataset for each element: what those datasets are like."""
     guide: int | None = None
     """In a stage that mixes: which input gives no elements, but says where to draw the next."""
+    skips: Tensor | None = None
+    """In a stage that only drops its first inputs: how many."""
+    takes: Tensor | None = None
+    """In a stage that only keeps its first inputs: how many."""
     options: Any = None
     """The `Options` that it sets for the whole pipeline."""
     _sealed = False
@@ -220,6 +224,9 @@ class Stage(metaclass=_SealedOnceMade):
     def cut_in_groups(self, rows: Stage, size: int) -> Stage | None:
         """If it only cuts its input short: the same cut of `rows`, counted in groups of `size`."""
         return None
+
+    def check_total(self) -> None:
+        """Check the number of elements at once, for a split that drops the stage's own check."""
 
     def with_inner(self, rewrite: Callable[[Stage], Stage]) -> Stage:
         """A copy that opens `rewrite(dataset)` for each of its inner datasets."""

@@ -33,7 +33,7 @@ class Trait(enum.Flag):
     INDIVISIBLE = enum.auto()
     """It opens a dataset that was part of an element, which a split must not take apart."""
     CHECKS_TOTAL = enum.auto()
-    """It only checks how many elements pass. With IGNORES_POSITIONS, a split drops the check."""
+    """It only checks how many elements pass. With IGNORES_POSITIONS, a split checks at once."""
     ONLY_TUNES = enum.auto()
     """It decides how the pipeline runs, and nothing else. A saved state leaves it out."""
 

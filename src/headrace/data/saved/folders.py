@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import time
+import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -24,6 +25,7 @@ MANIFEST_VERSION = 1
 
 _METADATA, _SPEC, _MANIFEST = "snapshot.metadata", "dataset_spec.pb", "headrace.json"
 _SHARD, _PART = ".shard", ".snapshot"
+_MOST_BYTES_COUNTED = 256 << 20
 
 
 class NewRun:
@@ -111,6 +113,30 @@ class SavedRun:
             [urls.join(shard, name) for name in files.listdir(shard) if name.endswith(_PART)]
             for shard in folders
         ]
+
+    def check_total(self, paths: list[str], compression: str | None) -> None:
+        """Raise DataLossError if the files hold too few elements, or warn that it is not known."""
+        if not self.count or files.exists(urls.join(self._run, _MANIFEST)):
+            return
+        if sum(files.for_each(files.size, paths)) > _MOST_BYTES_COUNTED:
+            warnings.warn(
+                f"{self.folder} lists no shards, so under a split a missing one would not be "
+                "noticed. For a save that does, load it and save it again with headrace",
+                stacklevel=1,
+            )
+            return
+        try:
+            found = sum(records.count_records(path, compression) for path in paths)
+        except errors.DataLossError:  # Reading reports it.
+            return
+        if found != self.count * len(self._codes):
+            raise self.wrong_total(found // len(self._codes))
+
+    def wrong_total(self, found: int) -> errors.DataLossError:
+        """The error for another number of elements than was saved."""
+        return errors.DataLossError(
+            f"{self.folder}: {self.count} elements were saved, but {found} are there"
+        )
 
     def _checked_parts(self) -> list[str]:
         sizes = _read(urls.join(self._run, _MANIFEST), _sizes_in)

@@ -15,7 +15,7 @@ from headrace.data.engine.chunk import Chunk, Failure, Item
 from headrace.data.engine.feed import Counting
 from headrace.data.engine.stage import AUTOTUNE, Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
-from headrace.data.nested.spec import DatasetSpec, Opened
+from headrace.data.nested.spec import DatasetSpec
 from headrace.data.saved.coding import decoded, groups_in, stored_dtypes
 from headrace.data.saved.folders import SavedRun
 from headrace.data.saved.saving import compression_of
@@ -41,7 +41,8 @@ def load(
     layout = Layout(run.element_spec() if element_spec is None else element_spec)
     kinds = stored_dtypes(layout)
     shards = run.shards(kinds)
-    names = np.array([os.fsencode(path) for shard in shards for path in shard], object)
+    parts = [path for shard in shards for path in shard]
+    names = np.array(list(map(os.fsencode, parts)), object)
     counts = np.array(list(map(len, shards)), np.int64)
     rows = dataset.from_tensor_slices(RaggedTensor.from_row_lengths(names, counts, validate=False))
 
@@ -56,7 +57,9 @@ def load(
         stage = shard(shards[0]).stage
     else:
         stage = rows.interleave(shard, AUTOTUNE, num_parallel_calls=AUTOTUNE).stage
-    return _Counted(stage, run) if not reader_func or _gives_each_once(stage) else stage
+    if reader_func and not _gives_each_once(stage):
+        return stage
+    return _Counted(stage, run, parts, stated)
 
 
 def _run_at(path: Any, wait: bool) -> SavedRun:
@@ -75,7 +78,7 @@ def _gives_each_once(stage: Stage) -> bool:
     """Whether a `reader_func` only reorders the shards and their elements."""
     opened = 0
     while len(stage.inputs) == 1 and stage.inputs[0].inputs:
-        if isinstance(stage.inner, Opened):
+        if stage.inner and Trait.INDIVISIBLE in stage.inner.traits:
             opened += 1
         elif Trait.KEEPS_ELEMENTS not in stage.traits or Trait.REPEATS in stage.traits:
             return False
@@ -89,15 +92,21 @@ class _Counted(Stage):
     name = "saved"
     traits = Trait.IGNORES_POSITIONS | Trait.CHECKS_TOTAL
 
-    def __init__(self, input: Stage, run: SavedRun) -> None:
+    def __init__(
+        self, input: Stage, run: SavedRun, paths: list[str], compression: str | None
+    ) -> None:
         super().__init__(input.layout, input)
-        self.folder, self.count = run.folder, run.count
+        self.run, self.count = run, run.count
+        self._paths, self._compression = paths, compression
 
     def cardinality(self) -> int:
         return self.count
 
     def settings(self) -> dict[str, Any]:
         return {"count": self.count}
+
+    def check_total(self) -> None:
+        self.run.check_total(self._paths, self._compression)
 
     def open(self, context: Context, state: State) -> Cursor:
         return _Cursor(self, context, state)
@@ -114,6 +123,5 @@ class _Cursor(Counting):
             self.count += item.count if isinstance(item, Chunk) else 1
         elif self.count != stage.count:
             found, self.count = self.count, stage.count
-            message = f"{stage.folder}: {stage.count} elements were saved, but {found} are there"
-            return Failure(errors.DataLossError(message), max(stage.count - found - 1, 0))
+            return Failure(stage.run.wrong_total(found), max(stage.count - found - 1, 0))
         return item

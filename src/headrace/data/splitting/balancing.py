@@ -42,7 +42,9 @@ class BalancingSplitter(Splitter):
 
     def split(self, stage: Stage) -> Stage:
         if Trait.IGNORES_POSITIONS | Trait.CHECKS_TOTAL in stage.traits:
-            return self.split(stage.inputs[0])  # No share has the total.
+            if self.share.number == 0:  # No share has the total.
+                stage.check_total()
+            return self.split(stage.inputs[0])
         if self.allotment is None and (self._is_scarce(stage) or self._joins_scraps(stage)):
             with suppress(UnsplittableError):
                 return self.by_position(stage)

@@ -24,9 +24,7 @@ from headrace.data.splitting.yields import yields_of
 from headrace.data.stages.cache import Cache
 from headrace.data.stages.concatenate import Concatenate
 from headrace.data.stages.repeat import Repeat
-from headrace.data.stages.skip import Skip
 from headrace.data.stages.slices import Tensors
-from headrace.data.stages.take import Take
 from headrace.data.stages.zip import Zip
 from headrace.graph.tensor import Tensor
 from headrace.records.tfds import stated_counts
@@ -43,11 +41,10 @@ class _Cut(NamedTuple):
 
     @classmethod
     def of(cls, stage: Stage) -> _Cut | None:
-        skip = take = None
-        if isinstance(stage, Take):
-            take, stage = stage.count, stage.inputs[0]
-        if isinstance(stage, Skip):
-            skip, stage = stage.count, stage.inputs[0]
+        if (take := stage.takes) is not None:
+            stage = stage.inputs[0]
+        if (skip := stage.skips) is not None:
+            stage = stage.inputs[0]
         return cls(stage, skip, take) if Trait.READS_FILES in stage.traits else None
 
 

@@ -18,7 +18,7 @@ class Skip(Stage):
 
     def __init__(self, input: Stage, count: Any) -> None:
         super().__init__(input.layout, input)
-        self.count = self.integer("count", count)
+        self.count = self.skips = self.integer("count", count)
 
     def cardinality(self) -> int:
         total, count = self.inputs[0].cardinality(), known_int(self.count)

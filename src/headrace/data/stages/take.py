@@ -17,7 +17,7 @@ class Take(Stage):
 
     def __init__(self, input: Stage, count: Any) -> None:
         super().__init__(input.layout, input)
-        self.count = self.integer("count", count)
+        self.count = self.takes = self.integer("count", count)
 
     def cardinality(self) -> int:
         total, count = self.inputs[0].cardinality(), known_int(self.count)
