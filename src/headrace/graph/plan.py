@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from itertools import chain
 from typing import Any
@@ -110,7 +110,9 @@ class Plan:
         outputs = [slots[slot] for slot in schedule.outputs]
         return [fusion.value_of(output) for output in outputs] if fuses else outputs
 
-    def run_chunk(self, inputs: Sequence[Column], count: int) -> list[Column]:
+    def run_chunk(
+        self, inputs: Sequence[Column], count: int, finish: Callable[[Any], Column] = settled
+    ) -> list[Column]:
         """The outputs for `count` elements. If any of them fails, so does the whole call."""
         if count == 1 and self._holds_only_arrays:  # As in a rare branch. Kernels cost less.
             return [Stacked(value[None]) for value in self.run([each.at(0) for each in inputs])]
@@ -131,7 +133,7 @@ class Plan:
             slots[fills] = results
             for slot in frees:
                 slots[slot] = None
-        return [settled(whole(slots[slot])) for slot in schedule.outputs]
+        return [finish(whole(slots[slot])) for slot in schedule.outputs]
 
     def _batched(
         self, op: Any, prefers_lazy: bool, columns: Sequence[Any], forms: set[type], count: int

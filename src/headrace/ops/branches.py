@@ -19,7 +19,7 @@ from headrace.values import arrays, dtypes
 from headrace.values.arrays import Handle, Value
 from headrace.values.columns import Column
 from headrace.values.dtypes import DType
-from headrace.values.merging import merged, part_of
+from headrace.values.merging import as_part, merged, part_of
 from headrace.values.shapes import TensorShape, as_shape
 
 __all__ = ["Case", "If", "Unset"]
@@ -75,13 +75,13 @@ class _Branching(HoldsFunctions, abstract=True):
         taken = np.flatnonzero(np.bincount(numbers)).tolist()
         if len(taken) == 1:
             inputs = captures[self._shares[taken[0]]]
-            return self._functions[taken[0]].plan.run_chunk(inputs, choice.count)
+            return self._functions[taken[0]].plan.run_chunk(inputs, choice.count, as_part)
         run, groups, results = runtime.current(), [], []
         for at in taken:
             groups.append(members := np.flatnonzero(numbers == at))
             inputs = tuple(part_of(column, members) for column in captures[self._shares[at]])
             with run.narrowed(members):
-                results.append(self._functions[at].plan.run_chunk(inputs, len(members)))
+                results.append(self._functions[at].plan.run_chunk(inputs, len(members), as_part))
         return [merged(parts, groups) for parts in zip(*results, strict=True)]
 
 

@@ -16,6 +16,7 @@ from headrace.values.columns import (
     concatenate,
     from_values,
 )
+from headrace.values.lazy import Lazy, settled
 from headrace.values.list_columns import Lists
 from headrace.values.lists import TensorList
 
@@ -26,6 +27,13 @@ def part_of(column: Column, members: np.ndarray) -> Column:
     """The elements at these indices."""
     is_large = type(column) in (Stacked, Varying) and _is_large(column)
     return Listed([column.at(at) for at in members.tolist()]) if is_large else column.take(members)
+
+
+def as_part(column: Column) -> Column:
+    """What a branch gives, settled. Large elements that it only flipped or cropped stay views."""
+    if type(column) is Lazy and not column.cost and column.nbytes >= _LARGE_ELEMENT * column.count:
+        return Listed(column.views().tolist())
+    return settled(column)
 
 
 def _is_large(column: Column) -> bool:
