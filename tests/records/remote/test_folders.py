@@ -162,3 +162,15 @@ def test_a_failed_upload_has_its_class_and_leaves_nothing(store, writable, write
 def test_a_web_server_cannot_be_written_to(store):
     with pytest.raises(errors.UnimplementedError, match="only be read"):
         hr.io.TFRecordWriter(f"{store.url('http')}/f")
+
+
+@pytest.mark.parametrize("scheme", ["s3", "gs"])
+def test_nothing_is_left_behind_in_silence(store, scheme):
+    root = store.url(scheme)
+    store.objects.update(dict.fromkeys(["both/a", "both/a/b", "odd/a//b", "odd/c"], b"x"))
+    gfile.rmtree(f"{root}/both")
+    with pytest.raises(errors.FailedPreconditionError, match="odd/a was not moved"):
+        gfile.rename(f"{root}/odd", f"{root}/new")
+    with pytest.raises(errors.FailedPreconditionError, match="odd/a was not deleted"):
+        gfile.rmtree(f"{root}/odd")
+    assert sorted(store.objects) == ["new/c", "odd/a//b"]

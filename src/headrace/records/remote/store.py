@@ -135,6 +135,7 @@ class RemoteStore:
         names = _files_in(tree)
         _each(old, [partial(_copy, urls.join(old, n), urls.join(new, n)) for n in names])
         self._remove_tree(old, tree)
+        self._check_gone(old, "moved")
 
     def remove(self, url: str) -> None:
         if self.stat(url).is_directory:  # S3 deletes what is not there without a word.
@@ -145,6 +146,9 @@ class RemoteStore:
         if not self.stat(url).is_directory:
             return _remove(url)
         self._remove_tree(url, self._tree(url))
+        if self._entries_if_folder(url):  # A folder may have hidden a file with its name.
+            self._remove_tree(url, self._tree(url))
+            self._check_gone(url, "deleted")
 
     def _rewritten(self, url: str) -> BinaryIO:
         """For a store that cannot append: a new upload, which starts with what is there."""
@@ -209,6 +213,13 @@ class RemoteStore:
                 if is_folder
             ]
         return tree
+
+    def _check_gone(self, url: str, how: str) -> None:
+        if left := self._entries_if_folder(url):
+            raise errors.FailedPreconditionError(
+                f"{urls.join(url, min(left))} was not {how}: it is new, a folder had its name, "
+                "or it holds a key that is no path, such as one with //"
+            )
 
     def _remove_tree(self, url: str, tree: dict[str, dict[str, bool]]) -> None:
         _each(url, [partial(_remove, urls.join(url, name)) for name in _files_in(tree)])
