@@ -16,8 +16,10 @@ from headrace.graph.signature import Attr, In, Out, integer, text, tuple_of
 from headrace.graph.tensor import Tensor
 from headrace.kernels import _fourier
 from headrace.ops.arrays.common import index_input
+from headrace.ops.chunkwise import padded_rows
 from headrace.values import dtypes
 from headrace.values.arrays import Value
+from headrace.values.columns import Column, Stacked, Varying
 from headrace.values.dtypes import COMPLEX, DType
 from headrace.values.shapes import UNKNOWN, TensorShape
 
@@ -108,6 +110,18 @@ class FourierTransform(OverAxes):
         if self.kind == "rfft" and axes == [stacked.ndim - 1] and self.norm == "backward":
             return _real_spectra(stacked, lengths[0])
         return getattr(np.fft, f"{self.kind}n")(stacked, lengths, axes, self.norm)
+
+    def batch(self, column: Column, *settings: Column) -> Any:
+        given = settings[0].uniform()
+        if given is None or given.shape != (1,) or given[0] < 1:
+            return super().batch(column, *settings)
+        if type(column) is Varying and not self.keeps_rows(column.flat.ndim, given):
+            # Signals of any lengths are cut or filled up to the same.
+            (size,) = self._lengths(column.flat.shape, given.tolist())
+            needed = size // 2 + 1 if self.kind == "irfft" else size
+            zero = np.zeros((), column.flat.dtype)
+            column = Stacked(padded_rows(column.flat, column.lengths, needed, zero))
+        return super().batch(column, *settings)
 
 
 class WindowedRFFT(OverAxes):

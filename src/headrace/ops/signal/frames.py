@@ -15,7 +15,15 @@ from headrace.graph.tensor import Tensor
 from headrace.ops.arrays.common import ALL, axis_in, index_input, known_axis, replaced
 from headrace.values import arrays, dtypes
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Varying, places_in_rows, splits_of, varying
+from headrace.values.columns import (
+    Column,
+    Varying,
+    counted_up,
+    from_runs,
+    places_in_rows,
+    splits_of,
+    varying,
+)
 from headrace.values.shapes import UNKNOWN, of_rank
 
 
@@ -126,3 +134,19 @@ class OverlapAndAdd(OverAxes):
             sums[..., at : at + count, : piece.shape[-1]] += piece
         whole = sums.reshape((*outer, (count + pieces) * step))
         return whole[..., : max((count - 1) * step + length, 0)]
+
+    def batch(self, column: Column, *settings: Column) -> Any:
+        values = uniform_values(settings)
+        if type(column) is not Varying or not values or column.flat.ndim != 2:
+            return super().batch(column, *settings)
+        step, counts, length = (
+            _positive(values[0], "frame_step"),
+            column.lengths,
+            column.flat.shape[1],
+        )
+        # Frames of silence keep the signals apart, so that all are added up as one.
+        starts = splits_of(counts + -(-length // step))
+        frames = np.zeros((starts[-1], length), column.flat.dtype)
+        frames[counted_up(starts[:-1], counts)] = column.flat
+        sizes = np.maximum((counts - 1) * step + length, 0)
+        return from_runs(self.compute(frames, *values), starts[:-1] * step, sizes)
