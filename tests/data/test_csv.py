@@ -58,6 +58,8 @@ def test_reads_like_a_clean_one(tmp_path, read, content, options):
     [
         (CLEAN.encode("utf-16"), 'encoding="utf-16"'),
         ("town;rain\nAsh;1,5\n", "field_delim"),
+        ('town;"rain, mm"\nAsh;1,5\n', "field_delim=';'"),
+        ("Rain in May\n" + CLEAN, "title"),
         ("sep=;\ntown;rain\nAsh;1\n", "field_delim=';'"),
         (CLEAN + '"Elm,3\nOak,4\n', "record 2 at byte offset 37.*no closing quote"),
         (CLEAN + "Elm\n", "record 2 .*expected 2 fields, but found 1"),
@@ -71,6 +73,13 @@ def test_the_message_names_the_file_and_the_cause(tmp_path, read, content, cause
         match=rf"rain\.csv.*({cause})",
     ):
         read(saved(tmp_path, content))
+
+
+def test_decimal_commas_below_a_comma_in_a_name_are_no_delimiters(tmp_path):
+    with pytest.raises(ValueError, match="field_delim=';'"):
+        by_batches(saved(tmp_path, "town;rain, mm\nAsh;1,5\n"))
+    batches = make_csv_dataset(saved(tmp_path, '"a;b"\nx\n'), 1)
+    assert list(batches.element_spec) == ["a;b"]
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])

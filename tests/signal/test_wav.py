@@ -20,9 +20,18 @@ EXTENSION = struct.pack("<HHIH14x", 22, 16, 4, 1)
         CLEAN + b"\0",
         CLEAN + b"TAG" + b"title".ljust(125),
         CLEAN[:40] + b"\xff" * 4 + CLEAN[44:],
+        CLEAN[:40] + struct.pack("<I", 2**31) + CLEAN[44:],
         CLEAN[:16] + struct.pack("<IH", 40, 0xFFFE) + CLEAN[22:36] + EXTENSION + CLEAN[36:],
     ],
-    ids=["odd chunk", "unpadded chunk", "stray byte", "ID3 tag", "piped", "extensible"],
+    ids=[
+        "odd chunk",
+        "unpadded chunk",
+        "stray byte",
+        "ID3 tag",
+        "piped",
+        "piped as 2 GiB",
+        "extensible",
+    ],
 )
 def test_reads_like_a_clean_one(file):
     assert np.array_equal(tf.audio.decode_wav(file).audio, tf.audio.decode_wav(CLEAN).audio)
@@ -32,6 +41,7 @@ def test_reads_like_a_clean_one(file):
     ("file", "cause"),
     [
         (wav(bytes(6), bits=24), "24-bit PCM"),
+        (CLEAN[:20] + b"\3" + CLEAN[21:34] + b"\x20" + CLEAN[35:], "32-bit floats"),
         (CLEAN[:-2], "has 6 of 8 bytes"),
         (CLEAN[:40] + bytes(4) + CLEAN[44:], "unfinished"),
         (CLEAN + CLEAN[36:], "one data chunk"),

@@ -25,9 +25,15 @@ _SHORT_ROW_BYTES = 64 << 10
 DELIMITERS = (b";", b"\t", b",", b"|")
 
 
-def other_delimiter(header: bytes, delimiter: bytes) -> bytes | None:
+def outside_quotes(row: bytes) -> bytes:
+    """The row without its quoted parts."""
+    return re.sub(rb'"[^"]*"', b"", row)
+
+
+def other_delimiter(header: bytes, delimiter: bytes, quotes: bool) -> bytes | None:
     """The usual delimiter that a header has, if it lacks the expected one."""
-    return None if delimiter in header else next(filter(header.__contains__, DELIMITERS), None)
+    bare = outside_quotes(header) if quotes else header
+    return None if delimiter in bare else next(filter(bare.__contains__, DELIMITERS), None)
 
 
 class CsvFormat(NamedTuple):
@@ -113,7 +119,7 @@ class CsvFile(TextFile):
             raise self._give_up(errors.InvalidArgumentError, "the file is empty: no header")
         # Decimal commas can make the rows of such a file pass for sound ones.
         if not self._dialect.one_column and (
-            other := other_delimiter(row, self._dialect.delimiter)
+            other := other_delimiter(row, self._dialect.delimiter, self._dialect.quotes)
         ):
             self._expect(other, f"the header {row[:200]!r} has another delimiter")
         self._offset = after

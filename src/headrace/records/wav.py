@@ -10,8 +10,8 @@ _CHUNK = struct.Struct("<4sI")
 _FORMAT = struct.Struct("<HHIIHH")
 _PCM, _EXTENSIBLE = 1, 0xFFFE
 _EXTENDED_TAG_AT = 24
-# What a program that writes to a pipe puts in place of a size that it cannot know.
-_OPEN_SIZES = (0xFFFFFFFF, 0x7FFFFFFF, 0x7FFFF000)
+# A program that writes to a pipe cannot know the size, and states about the largest there is.
+_OPEN_SIZES = range(2**31 - 2**16, 2**31 + 1), range(2**32 - 2**16, 2**32)
 _CODINGS = {_PCM: "PCM", 3: "floats", 6: "A-law", 7: "mu-law"}
 _OTHER_FILES = {b"fLaC": "FLAC", b"OggS": "Ogg", b"ID3": "MP3", b"FORM": "AIFF", b"NIST": "SPHERE"}
 
@@ -52,7 +52,7 @@ def _chunks(file: memoryview) -> Iterator[tuple[bytes, memoryview]]:
         name, size = _CHUNK.unpack_from(file, at)
         at += _CHUNK.size
         left = len(file) - at
-        if name == b"data" and size > left and size not in _OPEN_SIZES:
+        if name == b"data" and size > left and not any(size in each for each in _OPEN_SIZES):
             raise ValueError(f"the WAV file is cut short: it has {left} of {size} bytes of sound")
         if name == b"data" and size == 0 and left and not bytes(file[at : at + 4]).isalnum():
             raise ValueError(f"the WAV file is unfinished: its header counts 0 of {left} bytes")

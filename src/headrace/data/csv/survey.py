@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from headrace.data.csv.rows import CsvDataset
 from headrace.data.iterator import Iterator
 from headrace.graph.graph import building
 from headrace.kernels import _numbers
-from headrace.records.csv import CsvFormat, other_delimiter
+from headrace.records.csv import CsvFormat, other_delimiter, outside_quotes
 from headrace.values import dtypes
 from headrace.values.dtypes import DType
 from headrace.values.strings import Strings
@@ -68,7 +69,9 @@ def _header(tables: Tables, path: str) -> list[str]:
     dialect = tables.delimiter, tables.quotes
     layout = CsvFormat.of(tables.compression, False, *dialect, tables.transcoded_from)
     with layout.open(path) as file:
-        block = file.read(1, 1)
+        block, below = file.read(1, 1), None
+        with suppress(errors.OpError):  # It comes again when the rows are read.
+            below = file.read(1, 1)
     if block is None:
         raise ValueError(f"{path} is empty, so it has no header")
     try:
@@ -77,12 +80,23 @@ def _header(tables: Tables, path: str) -> list[str]:
         raise ValueError(f"{path}: the header is not {error.encoding}; pass its encoding") from None
     quoting: Any = csv.QUOTE_MINIMAL if tables.quotes else csv.QUOTE_NONE
     names = next(csv.reader([row], delimiter=tables.delimiter, quoting=quoting))
-    if other := other_delimiter(block.records.item(), layout.delimiter):
+    if other := other_delimiter(block.records.item(), layout.delimiter, layout.quotes):
         raise ValueError(
             f"{path}: the header {row[:200]!r} has no {tables.delimiter!r}. If it has several "
             f"names, pass field_delim={other.decode()!r}; if it is one name, pass column_names"
         )
+    if below and _has_semicolons(block.records.item(), below.records.item(), layout.delimiter):
+        raise ValueError(
+            f"{path}: semicolons seem to part the header {row[:200]!r} and the row below it. If "
+            "so, pass field_delim=';'; if they belong to the names, pass column_names"
+        )
     return names
+
+
+def _has_semicolons(header: bytes, row: bytes, delimiter: bytes) -> bool:
+    """A comma in a name and a decimal comma below it would pass for a delimiter."""
+    header, row = outside_quotes(header), outside_quotes(row)
+    return delimiter == b"," and row.count(b";") == header.count(b";") >= max(header.count(b","), 1)
 
 
 def column_dtypes(

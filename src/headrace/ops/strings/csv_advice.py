@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 
-from headrace.records.csv import DELIMITERS
+from headrace.records.csv import DELIMITERS, outside_quotes
 
 _DIGITS_AROUND_COMMA = rb"[-+]?[\d.]*\d,\d[\d,.]*"
 _COMMA_ADVICE = (
@@ -35,14 +35,14 @@ def for_row(line: bytes, delimiter: bytes, columns: int, bad_number: bytes) -> s
         return "It ends in the CR of a Windows line end: use strings.strip first."
     if line.count(b'"') % 2:
         return (
-            "A quote is not closed. If its field runs on in the next line, read the file with "
-            "CsvDataset. If quotes are plain characters here, set use_quote_delim=False."
+            "A quote is not closed. If quotes are plain characters here, set "
+            "use_quote_delim=False. A field can run on in the next line only with CsvDataset."
         )
     return _for_number(line, delimiter, bad_number.strip()) if bad_number else ""
 
 
 def _other_delimiter(line: bytes, delimiter: bytes, columns: int) -> bytes | None:
-    unquoted = re.sub(rb'"[^"]*"', b"", line)
+    unquoted = outside_quotes(line)
     too_few = unquoted.count(delimiter) < columns - 1
     # Where semicolons part the fields, decimal commas can pass for enough delimiters.
     suspects = [each for each in DELIMITERS if each != delimiter and (too_few or each == b";")]
@@ -57,5 +57,8 @@ def _for_number(line: bytes, delimiter: bytes, field: bytes) -> str:
     if re.fullmatch(rb"#.*|n/?a|nan|null|none|[-?]", field, re.IGNORECASE):
         return f"If this marks a missing value, set na_value={field.decode('latin-1')!r}."
     if not any(re.fullmatch(rb'[-+\d.,"\s]+', each) for each in line.split(delimiter)):
-        return "It looks like a header: pass header=True to CsvDataset, or skip(1) a file's lines."
+        return (
+            "It looks like a header: pass header=True to CsvDataset, or skip(1) a file's lines. "
+            "Either way it must be the file's first row, with no title above it."
+        )
     return ""
