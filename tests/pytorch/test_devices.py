@@ -12,7 +12,7 @@ from torch.utils.data import DataLoader
 
 import headrace as hr
 from headrace.data import Dataset
-from headrace.torch import TorchDataset
+from headrace.torch import TorchDataset, devices
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:torch")
 
@@ -56,6 +56,7 @@ def cuda(monkeypatch):
     def copied(tensor, device, non_blocking=False):
         copy = tensor.clone()
         copy.came = (tensor.pinned_on, str(device), non_blocking, threading.current_thread().name)
+        copy.by = state.stream
         state.stream.queued.append(copy)
         return copy
 
@@ -68,7 +69,8 @@ def cuda(monkeypatch):
     monkeypatch.setattr(torch.Tensor, "to", copied)
     monkeypatch.setattr(torch.Tensor, "record_stream", lambda t, on: setattr(t, "kept_for", on))
     state.stream = Stream(None)
-    return state
+    yield state
+    devices._copy_stream.cache_clear()
 
 
 def batches():
@@ -98,6 +100,11 @@ def test_the_consumers_stream_waits_for_copies_from_pinned_memory(cuda, device, 
             assert any(tensor is each for each in cuda.stream.queued)
             assert tensor.kept_for is cuda.stream
     assert (at, cuda.device) == (4, 3)
+
+
+def test_all_passes_copy_on_one_stream(cuda):
+    dataset = TorchDataset(batches(), device="cuda")
+    assert len({batch.by for _ in range(3) for batch in dataset}) == 1
 
 
 def test_a_state_leaves_out_what_was_copied_ahead(cuda):

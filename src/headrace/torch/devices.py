@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,6 +41,12 @@ class _InFlight(NamedTuple):
     arrival: torch.cuda.Event
 
 
+@cache
+def _copy_stream(device: torch.device) -> torch.cuda.Stream:
+    """torch keeps freed memory apart for each stream, so one for each pass would pile it up."""
+    return torch.cuda.Stream(device)
+
+
 class CudaDelivery(Delivery):
     """Copies through pinned memory on a stream of its own, so that no thread waits for the GPU."""
 
@@ -47,7 +54,7 @@ class CudaDelivery(Delivery):
         # Each thread has its own current device, and the consumer's is the one that is meant.
         index = torch.cuda.current_device() if device.index is None else device.index
         super().__init__(layout, torch.device("cuda", index))
-        self._stream = torch.cuda.Stream(self._device)
+        self._stream = _copy_stream(self._device)
         self._tensors: list[torch.Tensor] = []
 
     def send(self, row: Row) -> _InFlight:
