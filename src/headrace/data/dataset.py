@@ -248,8 +248,8 @@ class Dataset(Described, CompositeTensor, metaclass=_NamesWhatIsMissing):
 
         Without a `cycle_length`, that is the machine's number of cores.
         """
-        if cycle_length is None or (isinstance(cycle_length, int) and cycle_length == AUTOTUNE):
-            cycle_length = os.cpu_count() or 1
+        if isinstance(cycle_length, int) and cycle_length == AUTOTUNE:
+            cycle_length = None
         lengths = cycle_length, 1 if block_length is None else block_length
         parallel = num_parallel_calls is not None
         return Dataset(Interleave("interleave", self.stage, map_func, *lengths, parallel))

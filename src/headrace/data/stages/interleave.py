@@ -1,5 +1,6 @@
 """`interleave` and `flat_map`: the elements of a dataset made from each element."""
 
+import os
 import sys
 from collections import deque
 from collections.abc import Callable
@@ -56,6 +57,9 @@ class Interleave(Stage):
         self.name = name
         self.function = InnerDatasets(function, input.layout)
         super().__init__(self.function.layout, input)
+        self.follows_cores = cycle_length is None
+        if self.follows_cores:
+            cycle_length = os.cpu_count() or 1
         self.cycle_length = self.integer("cycle_length", cycle_length, least=1)
         self.block_length = self.integer("block_length", block_length, least=1)
         self.errors_count = errors_count
