@@ -134,7 +134,12 @@ class Dataset(Described, CompositeTensor, metaclass=_NamesWhatIsMissing):
         name: str | None = None,
     ) -> Dataset:
         """`start`, `start + step` and so on, without end."""
-        return Dataset(Counter(start, step, dtypes.as_dtype(dtype)))
+        stage = Counter(start, step, dtypes.as_dtype(dtype))
+        if stage.step.dtype.is_integer:
+            return Dataset(stage)
+        # Each sum is rounded before the next step is added.
+        steps = Dataset.from_tensors(stage.step).repeat()
+        return steps.scan(stage.start, lambda total, each: (total + each, total))
 
     @staticmethod
     def random(
