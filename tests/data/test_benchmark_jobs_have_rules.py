@@ -40,6 +40,7 @@ def small_shard(name, workloads):
         "ifs",
         "loops",
         "augment",
+        "series",
         "table",
         "speech",
     ],

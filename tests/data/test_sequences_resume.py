@@ -136,3 +136,21 @@ def test_scan_on_chunks_gives_the_bits_of_a_loop(step, looped):
     scanned = Dataset.from_tensor_slices(values).scan(0.0, lambda a, x: (step(a, x), a - x))
     assert list(scanned.as_numpy_iterator()) == expected
     assert scanned.explain().endswith(f"runs on whole chunks{looped}")
+
+
+def test_a_counter_of_floats_rounds_at_each_step():
+    counted = Dataset.counter(0.1, 0.1, hr.float32).take(99)
+    assert list(counted.as_numpy_iterator()) == list(np.full(99, 0.1, np.float32).cumsum())
+
+
+@pytest.mark.parametrize("drop", [False, True])
+@pytest.mark.parametrize(("shift", "stride", "size"), [(1, 1, 4), (3, 2, 4), (5, 1, 4), (1, 1, 9)])
+def test_batches_of_sliding_windows_share_no_memory(shift, stride, size, drop):
+    series = np.arange(600).reshape(300, 2)
+    windows = Dataset.from_tensor_slices(series).window(4, shift, stride)
+    found = list(windows.flat_map(lambda window: window.batch(size, drop)).as_numpy_iterator())
+    for each in found:
+        each += 1
+    expected = [series[at::stride][:4] + 1 for at in range(0, 300, shift)]
+    expected = [each.tolist() for each in expected if len(each) == size or not drop]
+    assert [each.tolist() for each in found] == expected

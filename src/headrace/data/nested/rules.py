@@ -297,7 +297,10 @@ def _concatenate(stage: Concatenate, many: Many) -> Rows:
 
 @_rule.register
 def _batch(stage: Batch, many: Many) -> Rows:
-    rows, sizes = many.rows(stage.inputs[0]), many.numbers(stage.size, least=1)
+    sizes = many.numbers(stage.size, least=1)
+    if views := _whole_windows(stage, many, sizes):
+        return Rows(views, np.ones(many.count, np.int64))
+    rows = many.rows(stage.inputs[0])
     counts = rows.lengths // sizes if stage.drop_remainder else -(-rows.lengths // sizes)
     rows = rows.sliced(0, np.minimum(rows.lengths, counts * sizes))
     if not counts.any():
@@ -305,6 +308,16 @@ def _batch(stage: Batch, many: Many) -> Rows:
     before = columns.places_in_rows(splits_of(counts)) * np.repeat(sizes, counts)
     splits = np.append(np.repeat(rows.starts, counts) + before, rows.total)
     return Rows(_batches(stage, Chunk(rows.parts, origins.unknown(rows.total)), splits), counts)
+
+
+def _whole_windows(stage: Batch, many: Many, sizes: np.ndarray) -> list[Column] | None:
+    """The batches, if each is all of one sliding window, and so a view of the series."""
+    source = stage.inputs[0]
+    if not isinstance(source, Opened) or not isinstance(runs := many.column(source.dataset), Runs):
+        return None
+    whole = sizes == runs.lengths if stage.drop_remainder else sizes >= runs.lengths
+    plain = stage.stacker.fits_as_it_is(Chunk(list(runs.parts), origins.unknown(runs.count)))
+    return runs.as_views() if plain and whole.all() else None
 
 
 def _batches(stage: Batch, chunk: Chunk, splits: np.ndarray) -> list[Column]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from headrace.data.engine import origins
 from headrace.data.engine.chunk import Chunk, joined
@@ -14,7 +15,7 @@ from headrace.data.stages.slices import ChunkCursor
 from headrace.graph.specs import Layout
 from headrace.values import arrays, columns, dtypes
 from headrace.values.arrays import Handle, Value
-from headrace.values.columns import Column, Shared
+from headrace.values.columns import Column, Shared, Stacked
 
 
 class DatasetValue(Handle):
@@ -118,6 +119,19 @@ class Runs(Column):
     def indices(self) -> np.ndarray:
         """Where in `parts` the elements of all the datasets are, one dataset after another."""
         return run_indices(self.starts, self.lengths, self.stride)
+
+    def as_views(self) -> list[Column] | None:
+        """The elements of each, stacked with no copy, if these are sliding windows of numbers."""
+        stacked = [part.array for part in self.parts if type(part) is Stacked]
+        numeric = [array for array in stacked if type(array) is np.ndarray]
+        length, shifts = int(self.lengths[0]), np.diff(self.starts)
+        sliding = len(shifts) and 0 < shifts[0] <= length and not np.ptp(shifts)
+        if not sliding or np.ptp(self.lengths) or len(numeric) < len(self.parts):
+            return None
+        span = (length - 1) * self.stride + 1
+        picked = np.s_[self.starts[0] : self.starts[-1] + 1 : shifts[0], :: self.stride]
+        views = [np.moveaxis(sliding_window_view(array, span, 0), -1, 1) for array in numeric]
+        return [Stacked(view[picked]) for view in views]
 
     def at(self, index: int) -> Value:
         start, length = int(self.starts[index]), int(self.lengths[index])

@@ -8,6 +8,7 @@ import numpy as np
 from headrace.data.engine import origins
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Failure, Item, joined
 from headrace.data.engine.feed import Feed, Passing
+from headrace.data.engine.sizing import ChunkSizer
 from headrace.data.engine.stage import UNKNOWN, Context, Cursor, Stage, State, require_at_least
 from headrace.data.nested.spec import DatasetSpec
 from headrace.data.nested.values import Held, Runs
@@ -72,7 +73,7 @@ class _Cursor(Passing):
             require_at_least(name, context.number(each), 1) for name, each in stage.numbers.items()
         )
         super().__init__(Feed.of(stage.inputs[0], context, state and state["input"]))
-        self._stage, self._budget = stage, context.chunk_bytes
+        self._stage, self._sizer = stage, ChunkSizer(context, stage)
         self._span = (self._size - 1) * self._stride + 1
         self._read: int = state["from"] if state else 0
         self._start: int = state["start"] if state else 0
@@ -142,8 +143,9 @@ class _Cursor(Passing):
 
     def _windows(self, ready: int, limit: int) -> Chunk:
         held = self._held()
-        window_bytes = min(self._size, held.count) * held.nbytes // held.count
-        starts = self._shift * np.arange(min(ready, limit, self._budget // (window_bytes + 1) + 1))
+        self._sizer.learn(1, min(self._size, held.count) * held.nbytes // held.count)
+        starts = self._shift * np.arange(self._sizer.count(min(ready, limit)))
+        self._sizer.advance(len(starts))
         lengths = np.minimum(-((starts - held.count) // self._stride), self._size)
         self._start += len(starts) * self._shift
         windows = self._stage.windows(held.columns, starts, lengths, self._stride)
