@@ -108,3 +108,12 @@ def test_session_gives_a_ragged_value():
 def test_what_needs_a_dense_tensor_says_so(call):
     with pytest.raises(TypeError, match="dense"):
         call(tf.ragged.constant([[1], [2, 3]]))
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_reductions_over_outer_axes_have_rules(axis):
+    def variance(values):
+        rows = tf.RaggedTensor.from_row_lengths(values, [1, tf.size(values) - 3, 2])
+        return tf.math.reduce_variance(tf.RaggedTensor.from_row_lengths(rows, [2, 1]), axis)
+
+    assert check_rules(variance, [np.arange(size, dtype=np.float32) for size in (3, 9, 5)])

@@ -15,14 +15,14 @@ from headrace.graph.graph import executing_eagerly
 from headrace.graph.scope import EAGER
 from headrace.graph.tensor import Tensor
 from headrace.ops.arrays.common import axis_in
-from headrace.ops.ragged_rows import ReduceRows
 from headrace.ragged.broadcasting import common_lengths, elementwise
 from headrace.ragged.indexing import gathered
 from headrace.ragged.rearranging import squeezed, tiled
+from headrace.ragged.reducing import reduced
 from headrace.ragged.rows import count_rows
 from headrace.ragged.selecting import gather
 from headrace.ragged.tensor import RaggedTensor, as_ragged_or_dense
-from headrace.values import arrays, dtypes
+from headrace.values import dtypes
 from headrace.values.names import unsupported
 
 Arguments = tuple[Any, ...]
@@ -180,30 +180,10 @@ def _reduce(op: Any, arguments: Arguments, keywords: Keywords) -> Any:
         named = axis if isinstance(axis, list | tuple) else [axis]
         result, axes = ragged, sorted(_fixed_axis(each, ragged) for each in named)
         for each in reversed(axes):
-            result = _reduce_axis(op, result, each, settings)
+            result = reduced(op, result, each, settings)
     for each in axes if keywords.get("keep_dims") else ():
         result = _with_new_axis(result, each)
     return result
-
-
-def _reduce_axis(op: Any, tensor: Any, axis: int, settings: Keywords) -> Any:
-    if not isinstance(tensor, RaggedTensor):
-        return op.apply(tensor, axis, **settings)
-    if axis > 1:
-        return tensor.with_values(_reduce_axis(op, tensor.values, axis - 1, settings))
-    joins_vectors = axis == 1 and tensor.shape.rank == 2
-    if tensor.ragged_rank > 1 or (op is ops.ReduceJoin and not joins_vectors):
-        raise unsupported(op.op_type, "an outer axis of this ragged tensor", "Use to_tensor first.")
-    attributes = {key: value for key, value in settings.items() if key != "name"}
-    of_nothing = op(EAGER, arrays.zeros([0], tensor.dtype), 0, **attributes)
-    if axis == 0:
-        result = op.apply(tensor.to_tensor(of_nothing.output), 0, **settings)
-    else:
-        result = ReduceRows.apply(tensor.values, tensor.lengths, of_nothing, name=settings["name"])
-    # In TensorFlow an empty row's extreme is the last finite value, and not infinity.
-    if op is ops.Max:
-        return ops.Maximum.apply(result, tensor.dtype.min)
-    return ops.Minimum.apply(result, tensor.dtype.max) if op is ops.Min else result
 
 
 _REDUCTIONS = (ops.Sum, ops.Mean, ops.Prod, ops.Max, ops.Min, ops.All, ops.Any, ops.ReduceJoin)

@@ -8,7 +8,9 @@ from typing import Any
 from headrace import arrays, ops
 from headrace.graph.tensor import Tensor
 from headrace.ops.strings.ngrams import NGramsOfRows
+from headrace.ragged.selecting import as_rows
 from headrace.ragged.tensor import RaggedTensor, as_ragged_or_dense
+from headrace.strings.editing import regex_replace
 from headrace.typing import TensorLike
 from headrace.values import dtypes
 
@@ -25,9 +27,44 @@ def format(
     if template.count(placeholder) != len(tensors):
         wanted = template.count(placeholder)
         raise ValueError(f"the template has {wanted} placeholders for {len(tensors)} tensors")
-    return ops.StringFormat.apply(
-        list(tensors), template=template, placeholder=placeholder, summarize=summarize, name=name
-    )
+    if not any(isinstance(each, RaggedTensor) for each in tensors):
+        return ops.StringFormat.apply(
+            list(tensors),
+            template=template,
+            placeholder=placeholder,
+            summarize=summarize,
+            name=name,
+        )
+    first, *others = template.split(placeholder)
+    parts: list[Any] = [first]
+    for each, after in zip(tensors, others, strict=True):
+        if isinstance(each, RaggedTensor):
+            parts += [_as_lists(_as_items(each)[None], summarize)[0], after]
+        else:
+            parts += [format("{}", [each], summarize=summarize), after]
+    return ops.StringJoin.apply(parts, name=name)
+
+
+def _as_items(ragged: RaggedTensor) -> Any:
+    if ragged.dtype is not dtypes.string:
+        return ops.AsString.apply(ragged)
+    return "'" + regex_replace(ragged, r"['\\]", r"\\\0") + "'"
+
+
+def _as_lists(items: Any, summarize: int) -> Tensor:
+    """Each row as Python writes nested lists."""
+    rows = as_rows(items)
+    if rows.shape.rank != 2:
+        rows = RaggedTensor(_as_lists(rows.values, summarize), rows.lengths)
+
+    def joined(parts: RaggedTensor) -> Tensor:
+        return ops.ReduceJoin.apply(parts, 1, separator=", ")
+
+    text = joined(rows)
+    if summarize > 0:
+        ends = joined(rows[:, :summarize]) + ", ..., " + joined(rows[:, -summarize:])
+        text = arrays.where(rows.lengths > 2 * summarize, ends, text)
+    return "[" + text + "]"
 
 
 def unsorted_segment_join(

@@ -81,6 +81,32 @@ def case_variance(tf, tmp):
     )
 
 
+def case_reductions_over_outer_axes(tf, tmp):
+    deep = tf.ragged.constant([[[1, 2], [3]], [], [[4], [], [5, 6, 7]], [[]]])
+    pairs = tf.RaggedTensor.from_row_lengths(
+        tf.ragged.constant([[[1.0, 2]], [], [[3.0, -4]]], ragged_rank=1), [0, 3]
+    )
+    deeper = tf.ragged.constant([[[[1], [2, 3]], []], [[[4, 5]]]], row_splits_dtype=tf.int32)
+    numeric = tf.reduce_sum, tf.reduce_prod, tf.reduce_max, tf.reduce_min, tf.reduce_mean
+    results = []
+    for axis in (0, 1):
+        results += [each(rows, axis) for each in numeric for rows in (deep, pairs, deeper)]
+        results += [tf.reduce_all(deep > 2, axis), tf.reduce_any(deep > 4, axis)]
+        results.append(tf.strings.reduce_join(tf.strings.as_string(deep), axis, separator="-"))
+        results.append(tf.math.reduce_variance(tf.cast(deep, tf.float32), axis))
+    return listed(*results)
+
+
+def case_format_of_ragged_tensors(tf, tmp):
+    numbers = tf.ragged.constant([[[1.5, 2, 3], []], [], [[4.0]]])
+    words = tf.ragged.constant([["it's", "a\\b"], []])
+    pairs = tf.RaggedTensor.from_row_lengths([[1, 2], [3, 4]], [0, 2])
+    return [
+        tf.strings.format("{} {} {} {}", (numbers, words, pairs, tf.constant(7)), summarize=most)
+        for most in (-1, 1, 3)
+    ]
+
+
 def case_building(tf, tmp):
     ragged, rows = tf.ragged, tf.ragged.constant(ROWS)
     rebuilt = tf.RaggedTensor.from_nested_value_rowids([1, 2, 3], [[0, 2], [0, 0, 1]], [4, 2])
