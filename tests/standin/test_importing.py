@@ -34,7 +34,7 @@ def test_there_is_one_copy_of_each_module(python):
         import tensorflow as tf, tensorflow.compat.v1 as v1, tensorflow.data.experimental
         from tensorflow.compat.v2.io import gfile
         from tensorflow.compat.v1.io import TFRecordWriter
-        from tensorflow import constant, io
+        from tensorflow import *
 
         assert NotFoundError is tf.errors.NotFoundError is headrace.errors.NotFoundError
         assert v1 is headrace.compat.v1 and io is headrace.io and gfile is headrace.io.gfile
@@ -48,11 +48,11 @@ def test_there_is_one_copy_of_each_module(python):
         try:
             import tensorflow.data.nothing
         except ModuleNotFoundError as error:
-            print(error.name)
+            sys.stdout.write(error.name)
     """
     process = python(INSTALL + textwrap.dedent(program))
     passes(process)
-    assert process.stdout == "tensorflow.data.nothing\n"
+    assert process.stdout == "tensorflow.data.nothing"
 
 
 def test_another_tensorflow_is_hidden_unless_it_is_imported_already(python, tmp_path):

@@ -14,6 +14,8 @@ _sys.meta_path.insert(0, _Submodules())
 
 
 def __getattr__(name: str) -> _Any:
+    if name == "__all__":  # Listing the names loads every op, so it waits for `import *`.
+        return __dir__()
     return globals().setdefault(name, getattr(_headrace, name))
 
 
