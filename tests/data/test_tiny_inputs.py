@@ -9,7 +9,7 @@ from conformance import make
 import headrace as tf
 from headrace.data import Dataset
 from headrace.data.stages.files import Files
-from headrace.data.stages.slices import Tensors
+from headrace.data.stages.slices import Slices, Tensors
 
 
 def passes_of(monkeypatch, kind):
@@ -44,3 +44,12 @@ def test_the_first_batch_opens_few_files(tmp_path, monkeypatch):
     records = names.interleave(lambda name: tf.data.TFRecordDataset(name).repeat(), 2)
     assert len(next(iter(records.batch(4)))) == 4
     assert len(opened) <= 20
+
+
+def test_interleave_opens_few_short_datasets_before_its_first_batches(monkeypatch):
+    opened = passes_of(monkeypatch, Slices)
+    monkeypatch.setattr(tf.limits, "threads", 1)
+    episodes = Dataset.counter().map(lambda n: tf.fill([30], n))
+    batches = episodes.interleave(Dataset.from_tensor_slices, 2).shuffle(50).batch(64)
+    assert len(list(islice(batches, 10))) == 10
+    assert len(opened) < 300

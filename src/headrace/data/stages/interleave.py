@@ -35,6 +35,8 @@ from headrace.values.columns import Column, Shared
 _LARGE_CHUNK = 256
 _LARGE_BYTES = 256 << 10
 _MOST_PIECES_HELD = 64
+# Small elements would fill a chunk only after thousands of inner datasets, and all that makes them.
+_MOST_OPENED_FOR_A_CHUNK = 64
 
 
 class Interleave(Stage):
@@ -130,7 +132,10 @@ class _Cursor(Passing):
         pieces: list[Chunk] = []
         order: list[np.ndarray] = []
         count = size = 0
+        most_opened = self._opened + self._cycle + _MOST_OPENED_FOR_A_CHUNK
         while count < wanted and size < 2 * self._context.chunk_bytes:
+            if pieces and self._opened > most_opened:
+                break
             feed = self._feed_in_turn()
             if feed is None or not feed.ready():
                 if pieces:
