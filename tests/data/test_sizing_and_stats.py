@@ -42,6 +42,14 @@ def test_the_budget_gives_way_for_a_function_that_costs_next_to_nothing():
     assert counts_for(1e-4, 1e-8, 1 << 16)[-1] << 16 == 3 * tf.limits.chunk_bytes
 
 
+def test_one_slow_chunk_of_large_elements_does_not_stretch_the_budget():
+    sizer = ChunkSizer(Context.of_pass(Workers(1)), "owner")
+    for count, seconds in [(2, 0.04), *[(8, 0.08)] * 40]:
+        sizer.note(count, count << 20)
+        sizer.learn_time(count, seconds, seconds, 1e-3)
+    assert sizer.budget < 2 * tf.limits.chunk_bytes
+
+
 class CountsItsChunks(PerItem):
     """The input, after `seconds` of CPU time for each call."""
 

@@ -122,7 +122,10 @@ class ChunkSizer:
         each = (seconds - fixed) / count + 1e-12
         worth_it = _TIMES_THE_FIXED_COST * fixed / each
         most = _MOST_STRETCH if fixed > _LARGE_FIXED_SECONDS else self._usual_stretch
-        costs.stretch = max(min(worth_it * costs.element_bytes / self._chunk_bytes, most), 1)
+        # Noise in a long job passes for a fixed cost, which must not cost memory.
+        longest = max(2 * self._seconds, _TIMES_THE_FIXED_COST * least_fixed)
+        stretched = min(worth_it, count * longest / (seconds + 1e-12))
+        costs.stretch = max(min(stretched * costs.element_bytes / self._chunk_bytes, most), 1)
         by_time = max(self._seconds / each, worth_it)
         if by_time < count == few:
             by_time = min(by_time, count // 2)  # Only a clearly smaller one shows the fixed cost.
