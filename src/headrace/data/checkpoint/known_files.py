@@ -13,8 +13,6 @@ from headrace.data.engine.stage import Context, Stage
 from headrace.data.engine.traits import Trait
 from headrace.data.stages.concatenate import Concatenate
 from headrace.data.stages.files import RECORD
-from headrace.data.stages.interleave import Interleave
-from headrace.data.stages.slices import Tensors
 from headrace.graph.specs import Layout
 from headrace.graph.tensor import Tensor
 from headrace.values.columns import Column
@@ -59,13 +57,13 @@ def once_in_order(stage: Stage) -> Stage:
 
 def file_name_in(nested: Stage) -> Tensor | None:
     """The parameter that names the file, if each inner dataset of the stage reads exactly one."""
-    if not isinstance(nested, Interleave) or nested.seed or Trait.CALLS_BACK in nested.traits:
+    if nested.inner is None or nested.seed or Trait.CALLS_BACK in nested.traits:
         return None
-    stages = list(nested.function.template.walk())
+    stages = list(nested.inner.walk())
     readers = [each for each in stages if Trait.READS_FILES in each.traits]
-    if len(readers) != 1 or not isinstance(names := readers[0].inputs[0], Tensors):
+    if len(readers) != 1 or not (names := readers[0].inputs[0]).tensors:
         return None
-    own = {id(tensor) for tensor in nested.function.template.symbolic}
+    own = {id(tensor) for tensor in nested.inner.symbolic}
     return names.tensors[0] if names.cardinality() == 1 and id(names.tensors[0]) in own else None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from abc import ABC, ABCMeta, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
 
 from headrace import errors, limits
@@ -155,6 +155,8 @@ class Stage(metaclass=_SealedOnceMade):
     """In a stage that opens a dataset for each element: what those datasets are like."""
     guide: int | None = None
     """In a stage that mixes: which input gives no elements, but says where to draw the next."""
+    tensors: Sequence[Tensor] = ()
+    """In a source that gives some tensors, or their rows: those tensors."""
     skips: Tensor | None = None
     """In a stage that only drops its first inputs: how many."""
     takes: Tensor | None = None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 from headrace.data.checkpoint.known_files import file_name_in
 from headrace.data.engine.stage import INFINITE, Stage
@@ -21,7 +22,6 @@ from headrace.data.splitting.rules import (
 )
 from headrace.data.splitting.scarce import Rounds, Watched
 from headrace.data.splitting.stages import Salted
-from headrace.data.stages.files import Files
 
 _CHEAP_BYTES = 256 << 20
 """Every consumer may read all of an input if together they read no more than this."""
@@ -156,7 +156,8 @@ class BalancingSplitter(Splitter):
         """Whether all its elements come from small files, which hold fewer records than this."""
         count = 0
         for source in _sources(stage):
-            reader = next((each for each in source.walk() if isinstance(each, Files)), None)
+            readers = (each for each in source.walk() if Trait.READS_FILES in each.traits)
+            reader: Any = next(readers, None)
             if reader is None or any(not each.is_eager for each in reader.settings().values()):
                 return False
             sizes = self.dealer.files_of(source).sizes
