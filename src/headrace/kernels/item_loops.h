@@ -3,7 +3,7 @@
 #ifndef HEADRACE_ITEM_LOOPS_H
 #define HEADRACE_ITEM_LOOPS_H
 
-#include "cpu.h"
+#include "fetching.h"
 
 #if defined(__GNUC__) && !defined(__clang__)
 /* Nothing reads the flags of floating-point errors, and to keep them would rule out vectors. */
@@ -73,15 +73,34 @@ static inline float hr_floor_mod(float a, float b) {
 
 typedef void (*hr_item_loop)(void *out, const void *a, const void *b, const void *c, int64_t count);
 
-#define HR_LOOP(mark, name, R, A, B, reads, value)                                                 \
+#define HR_STRIP_ITEMS 32
+#define HR_ITEMS_AHEAD 512
+
+/* Asks early for the memory of a later strip. A formula reads in its first loops and writes in its
+   last, so without this the processor would wait for the one and then for the other. */
+HR_INLINE void hr_fetch_strip(const void *items, int64_t at, size_t itemsize) {
+    for (size_t line = 0; line < HR_STRIP_ITEMS * itemsize; line += 64)
+        hr_fetch_ahead(items, (at + HR_ITEMS_AHEAD) * itemsize + line);
+}
+
+#define HR_ITEMS(length, R, A, B, reads, value)                                                    \
+    for (int64_t i = 0; i < (length); i++) {                                                       \
+        hr_##A a = ((const hr_##A *)as)[at + i];                                                   \
+        hr_##B b = reads > 1 ? ((const hr_##B *)bs)[at + i] : 0;                                   \
+        hr_##B c = reads > 2 ? ((const hr_##B *)cs)[at + i] : 0;                                   \
+        (void)b, (void)c, ((hr_##R *)out)[at + i] = (hr_##R)(value);                               \
+    }
+
+#define HR_LOOP(mark, name, R, A, ...)                                                             \
     mark static void name(void *restrict out, const void *restrict as, const void *restrict bs,    \
                           const void *restrict cs, int64_t count) {                                \
-        for (int64_t i = 0; i < count; i++) {                                                      \
-            hr_##A a = ((const hr_##A *)as)[i];                                                    \
-            hr_##B b = reads > 1 ? ((const hr_##B *)bs)[i] : 0;                                    \
-            hr_##B c = reads > 2 ? ((const hr_##B *)cs)[i] : 0;                                    \
-            (void)b, (void)c, ((hr_##R *)out)[i] = (hr_##R)(value);                                \
+        int64_t at = 0;                                                                            \
+        for (; at + HR_STRIP_ITEMS <= count; at += HR_STRIP_ITEMS) {                               \
+            hr_fetch_strip(as, at, sizeof(hr_##A));                                                \
+            hr_fetch_strip(out, at, sizeof(hr_##R));                                               \
+            HR_ITEMS(HR_STRIP_ITEMS, R, A, __VA_ARGS__)                                            \
         }                                                                                          \
+        HR_ITEMS((count - at) % HR_STRIP_ITEMS, R, A, __VA_ARGS__)                                 \
     }
 
 #ifdef HR_X86

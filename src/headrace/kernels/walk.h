@@ -2,9 +2,10 @@
 #ifndef HEADRACE_WALK_H
 #define HEADRACE_WALK_H
 
-#include "cpu.h"
+#include "fetching.h"
 
 #define HR_MOST_AXES 64
+#define HR_PIECES_AHEAD 128
 
 /* The axes are merged where they can be, and the innermost is first. There are at least two. */
 typedef struct {
@@ -65,6 +66,18 @@ HR_INLINE void hr_copy_sized(char *restrict to, int64_t to_step, const char *res
     if (from_step == 0 && to_step == size) {
         for (int64_t i = 0; i < count; i++) memcpy(to + i * size, from, size);
         return;
+    }
+    if ((size == 3 || size == 12) && to_step == size && from_step == -size && count > 2) {
+        /* A flipped row of pixels. Between its ends, each move may take a sample too many. */
+        memcpy(to, from, size);
+#pragma GCC unroll 4
+        for (int64_t i = 1; i < count - 1; i++) memcpy(to + i * size, from - i * size, size / 3 * 4);
+        memcpy(to + (count - 1) * size, from - (count - 1) * size, size);
+        return;
+    }
+    for (; size >= 8 && to_step > size && count >= 4; count -= 4) {
+        hr_fetch_ahead(to, (uint64_t)to_step * HR_PIECES_AHEAD);
+        for (int k = 0; k < 4; k++, to += to_step, from += from_step) memcpy(to, from, size);
     }
 #pragma GCC unroll 4
     for (; count--; to += to_step, from += from_step) memcpy(to, from, size);
