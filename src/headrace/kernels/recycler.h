@@ -139,7 +139,7 @@ static void hr_count_iterators(int change) {
 }
 
 /* It takes the place of old ones, so that the spare adds at most a quarter to a high peak. */
-static hr_block *hr_new_block(size_t capacity, int zeroed) {
+static hr_block *hr_new_block(size_t size, size_t capacity, int zeroed) {
     size_t live = hr_live_bytes + capacity, peak = hr_peak_bytes, spare = hr_spare_bytes;
     peak = peak > live ? peak : live;
     if (spare > HR_MOST_UNFIT && live + spare > peak + peak / 4 && live + spare > HR_IDLE_SPARE)
@@ -153,6 +153,10 @@ static hr_block *hr_new_block(size_t capacity, int zeroed) {
 #ifdef MADV_HUGEPAGE
         if (capacity >= HR_HUGE) madvise(block, capacity, MADV_HUGEPAGE);
 #endif
+#ifdef MADV_POPULATE_WRITE
+        /* An op fills its result, and one call costs a third less than a fault for each page. */
+        if (hr_allowance >= 0 && !zeroed) madvise(block, size, MADV_POPULATE_WRITE);
+#endif
     }
     block->capacity = capacity;
     return block;
@@ -165,7 +169,7 @@ static hr_block *hr_large_block(size_t size, int zeroed) {
     /* Up to twice the size will do. The newest may still be in cache. */
     for (int larger = 0; larger <= 4 && !block; larger++) block = hr_unshelve(fitting + larger, 1);
     if (!block)
-        HR_WITHOUT_GIL(capacity >= HR_MAPPED, block = hr_new_block(capacity, zeroed));
+        HR_WITHOUT_GIL(capacity >= HR_MAPPED, block = hr_new_block(size, capacity, zeroed));
     else if (zeroed)
         HR_WITHOUT_GIL(size >= HR_MAPPED, memset((char *)block + HR_HEADER, 0, size - HR_HEADER));
     if (!block) return NULL;

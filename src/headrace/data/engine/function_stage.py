@@ -30,6 +30,9 @@ from headrace.values.workers import Workers
 _ALLOWANCE = 32 << 20
 _MOST_PARTS = 64
 _SECONDS_A_CALL = 10e-6
+# Elements of this size push Python out of the caches, and each call then costs several times more.
+_EVICTING_BYTES = 256 << 10
+_COLD_WEIGHT = 3
 # A branch gets only part of a chunk, so its ops need a longer one to be as cheap. Timing does not
 # show that: a short chunk misses most branches, and seems to have no fixed cost.
 _INNER_WEIGHT = 3
@@ -158,7 +161,8 @@ class FunctionCursor(Counting):
     def _learn(self, count: int, size: int, cpu: float, wall: float) -> None:
         calls = len(self._plan.steps)
         self._sizer.learn(count, size)
-        self._sizer.learn_time(count, cpu, wall, self._least_fixed)
+        weight = _COLD_WEIGHT if size >= _EVICTING_BYTES * count else 1
+        self._sizer.learn_time(count, cpu, wall, weight * self._least_fixed)
         note_calls(calls + count * len(self._plan.looped))
 
     def _run(self, chunk: Chunk) -> tuple[list[Column], int]:

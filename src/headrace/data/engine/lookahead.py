@@ -14,6 +14,7 @@ from headrace.data.engine.stage import Context
 _WORTH_A_THREAD = 200e-6
 _CALLS_AS_COSTLY = 20
 _LEAST_NEEDED = 2
+_JOBS_FOR_EACH_SPARE = 12
 
 
 class _Calls(threading.local):
@@ -39,6 +40,7 @@ class Lookahead:
     def __init__(self) -> None:
         self._seconds = self._in_python = self._size = self._blocked = 0.0
         self._needed: float = _LEAST_NEEDED
+        self._taken = 0
 
     def depth(self, context: Context) -> int:
         """How many jobs to start beyond the one that is waited for."""
@@ -47,10 +49,13 @@ class Lookahead:
             return 0
         paying = seconds / (self._in_python + 1e-9) + 1
         fitting = (context.lookahead + 1) * context.chunk_bytes / (self._size + 1)
-        return min(context.lookahead, math.ceil(min(paying, fitting, self._needed)))
+        # Jobs beyond one for each thread come later, since a short pass would throw them away.
+        earned = context.workers.count - 1 + self._taken // _JOBS_FOR_EACH_SPARE
+        return min(context.lookahead, earned, math.ceil(min(paying, fitting, self._needed)))
 
     def note_taken(self, was_ready: bool, context: Context) -> None:
         """Take note of whether a job was done by the time that its results were wanted."""
+        self._taken += 1
         needed = self._needed * 0.98 if was_ready else self._needed * 1.25 + 1
         self._needed = min(max(needed, _LEAST_NEEDED), context.lookahead + 1)
 

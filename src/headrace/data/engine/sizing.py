@@ -13,6 +13,9 @@ _TIMES_THE_FIXED_COST = 10
 _LARGE_FIXED_SECONDS = 0.001
 _MOST_STRETCH = 4
 _USUAL_STRETCH = 3
+# Fresh memory is costly too, so each further budget is earned by bytes done or fixed costs paid.
+_BUDGETS_TO_EARN_ONE = 16
+_FIXED_SECONDS_TO_EARN_ONE = 0.03
 # Time spent waiting, as for a server, counts this much less than CPU time.
 _WAITING_DISCOUNT = 25
 
@@ -27,7 +30,7 @@ class _Costs:
         self.stretch = 1.0
         """How far the byte budget gives way to the fixed cost."""
         self.is_growing = True
-        self.fixed_seconds = 0.0
+        self.fixed_seconds = self.fixed_so_far = 0.0
         self.shortest_seconds = float("inf")
         self.smallest = (MOST_ELEMENTS + 1, 0.0)
         """The count and seconds of the chunk with the fewest elements."""
@@ -122,6 +125,9 @@ class ChunkSizer:
         each = (seconds - fixed) / count + 1e-12
         worth_it = _TIMES_THE_FIXED_COST * fixed / each
         most = _MOST_STRETCH if fixed > _LARGE_FIXED_SECONDS else self._usual_stretch
+        costs.fixed_so_far += fixed
+        earned = costs.total_bytes / (_BUDGETS_TO_EARN_ONE * self._chunk_bytes)
+        most = min(most, 1 + earned + costs.fixed_so_far / _FIXED_SECONDS_TO_EARN_ONE)
         # Noise in a long job passes for a fixed cost, which must not cost memory.
         longest = max(2 * self._seconds, _TIMES_THE_FIXED_COST * least_fixed)
         stretched = min(worth_it, count * longest / (seconds + 1e-12))
