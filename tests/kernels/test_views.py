@@ -64,3 +64,11 @@ def test_views_keep_their_arrays_alive():
         [[0, 3], [1, 4], [2, 5]],
         [[0], [1], [2], [3]],
     ]
+
+
+def test_only_neighbours_in_one_array_lie_end_to_end():
+    whole = np.arange(12)
+    parts = [whole[1:3], whole[3:4], whole[4:8]]
+    assert _views.of_list(parts).end_to_end().tolist() == list(range(1, 8))
+    for apart in (parts[::-1], [whole[:2], whole[3:]], [whole[::2]], [whole[:2], parts[2].copy()]):
+        assert _views.of_list(apart).end_to_end() is None

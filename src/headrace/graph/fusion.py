@@ -25,6 +25,12 @@ def keep(results: Sequence[Any]) -> None:
             value_of(result)
 
 
+def for_inner_plan(column: Any) -> Any:
+    """The column, settled unless it is large and so cheap that each reader may work it out anew."""
+    stays = type(column) is not Lazy or (column.cost <= _CHEAP and not is_light(column))
+    return column if stays else column.settled()
+
+
 def unless_light(results: Any) -> Any:
     """A lazy rule's results, with those worked out that later ops are faster on as they are."""
     if results is None:

@@ -17,6 +17,7 @@ from headrace.values.lazy import Lazy
 
 # Below this many items in an element, one NumPy call on the whole chunk is the faster.
 _LARGE_ELEMENT = 1024
+_BYTES_WORTH_A_CALL = 256 << 10
 LARGE_CALL = 1 << 15
 """On fewer items in all, a lazy rule's cost for each call is more than fusion saves."""
 
@@ -102,18 +103,33 @@ class PerArray(ByLazyRule, abstract=True):
         settings: list[Any] = [column.stacked() for column in others]
         if source is None or any(setting is None for setting in settings):
             return None
-        leading = source.rank - self.array_rank
-        if leading < 0:
+        if source.rank < self.array_rank:
             shape = source.shapes[0].tolist()
             raise ValueError(f"expected at least {self.array_rank} axes, but the shape is {shape}")
         shapes = self.result_shapes(source.shapes, *settings)
         result, out = lazy.empty(shapes, self.result_dtype(source.dtype))
         if not shapes.all(axis=1).any():
             return result
-        sources = self.prepared(source).views(self.packed_axes)
-        if leading:
-            counts = shapes[:, :leading].prod(axis=1)
+        source = self.prepared(source)
+        if (
+            not source.cost
+            or source.count == 1
+            or source.nbytes < _BYTES_WORTH_A_CALL * source.count
+        ):
+            self._fill_batches(source.views(self.packed_axes), out, settings)
+            return result
+        # Worked out one at a time, each input is still in cache when it is read.
+        room = np.empty(source.shapes.prod(axis=1).max(), source.dtype)
+        for at in np.arange(source.count)[:, None]:
+            one: Any = source.take(at)
+            sources = _views.of_flat(room[: one.nbytes // room.itemsize], one.shapes)
+            one.write_to(sources)
+            self._fill_batches(sources, out.take(at), [setting[at] for setting in settings])
+        return result
+
+    def _fill_batches(self, sources: Any, out: Any, settings: list[Any]) -> None:
+        if leading := sources.rank - self.array_rank:
+            counts = out.shapes[:, :leading].prod(axis=1)
             sources, out = sources.parts(self.array_rank), out.parts(out.rank - leading)
             settings = [setting.repeat(counts, axis=0) for setting in settings]
         self.fill(sources, out, *[np.require(each, None, ["C", "A"]) for each in settings])
-        return result

@@ -65,6 +65,8 @@ class Op:
     effects = Effect.NONE
     passes_on: bool = False
     """Whether its one result is its first input as it is, so that a plan may leave it out."""
+    hands_on_lazy: ClassVar[bool] = False
+    """Whether `batch` only hands its inputs to inner plans, so that they may stay Lazy."""
     operation: Operation | None = None
 
     def __init_subclass__(cls, abstract: bool = False) -> None:

@@ -143,8 +143,9 @@ class Plan:
             return self._in_groups(op, list(map(settled, columns)), count)
         lazy_first = prefers_lazy and (Lazy in forms or Listed in forms or op.is_heavy(columns))
         results = op.batch_lazily(*columns) if lazy_first else None
+        if results is None and Lazy in forms:
+            columns = list(map(fusion.for_inner_plan if op.hands_on_lazy else settled, columns))
         if results is None:
-            columns = list(map(settled, columns)) if Lazy in forms else columns
             results = op.batch(*columns)
         if results is None and not lazy_first and isinstance(op, HasLazyRule):
             results = fusion.unless_light(op.batch_lazily(*columns))
@@ -152,7 +153,7 @@ class Plan:
             listed, columns = list(columns), list(map(regular, columns))
             results = None if columns == listed else op.batch(*columns)
         if results is None:
-            return self._in_groups(op, columns, count)
+            return self._in_groups(op, list(map(settled, columns)), count)
         return results if type(results) is list else [results]
 
     def _in_groups(self, op: Op, columns: Sequence[Any], count: int) -> list[Any]:

@@ -205,6 +205,18 @@ cdef class Views:
             arrays.append(_view(self, i, self.rank, self.shape(i), self.strides(i)))
         return arrays
 
+    def end_to_end(self):
+        """One NumPy vector of all items, if they lie so in one array; else None."""
+        cdef int64_t total = 0, stride = self.itemsize
+        cdef Py_ssize_t i
+        if not self.count or not self.is_packed(self.rank):
+            return None
+        for i in range(self.count):
+            if self._owners[i] != self._owners[0] or self.data[i] - self.data[0] != total * stride:
+                return None
+            total += self.size(i)
+        return _view(self, 0, 1, &total, &stride)
+
     def stacked(self):
         """One NumPy view with the arrays along its first axis, if they lie so; else None."""
         cdef int64_t[NPY_MAXDIMS + 1] shape, strides
@@ -305,7 +317,9 @@ def of_list(list arrays):
         if array.ndim != made.rank or array.descr is not made.dtype and array.descr != made.dtype:
             return None
         _set(made, i, array.data, <int64_t*>array.shape, <int64_t*>array.strides)
-        made._owners[i] = <PyObject*>array
+        made._owners[i] = cnp.PyArray_BASE(array)
+        if made._owners[i] == NULL or type(<object>made._owners[i]) is not cnp.ndarray:
+            made._owners[i] = <PyObject*>array
         made._writable &= cnp.PyArray_ISWRITEABLE(array) != 0
     return made
 

@@ -139,4 +139,22 @@ HR_VECTOR static void hr_colours_vector(int change, const void *in, int64_t pixe
 #define hr_colours_vector hr_colours_portable
 #endif
 
+/* The changes as loops of a formula, whose blocks hold whole pixels. The second operand has the
+   amount, of which only the first is read. */
+#define HR_COLOUR_LOOP(name, path, change)                                                         \
+    static void name(void *out, const void *in, const void *amount, const void *c, int64_t count) { \
+        path(change, in, count / 3, change <= HR_SATURATION ? *(const float *)amount : 0, out);    \
+    }
+#define HR_COLOUR_LOOPS                                                                            \
+    COLOUR(AdjustHue, float32, " float32", HR_HUE)                                                 \
+    COLOUR(AdjustSaturation, float32, " float32", HR_SATURATION)                                   \
+    COLOUR(RGBToHSV, float32, "", HR_TO_HSV) COLOUR(RGBToHSV, float64, "", HR_TO_HSV_64)           \
+    COLOUR(HSVToRGB, float32, "", HR_FROM_HSV) COLOUR(HSVToRGB, float64, "", HR_FROM_HSV_64)
+
+#define COLOUR(op, T, amount, change)                                                              \
+    HR_COLOUR_LOOP(hr_##op##_##T, hr_colours_portable, change)                                     \
+    HR_COLOUR_LOOP(hr_##op##_##T##_vector, hr_colours_vector, change)
+HR_COLOUR_LOOPS
+#undef COLOUR
+
 #endif

@@ -3,6 +3,7 @@
 #ifndef HEADRACE_ITEM_LOOPS_H
 #define HEADRACE_ITEM_LOOPS_H
 
+#include "colours.h"
 #include "fetching.h"
 
 #if defined(__GNUC__) && !defined(__clang__)
@@ -128,7 +129,9 @@ typedef struct {
 #define ONE(op, R, A, value) {#op " " #R " " #A, HR_PAIR(hr_##op##_##A)},
 #define TWO(op, R, A, value) {#op " " #R " " #A " " #A, HR_PAIR(hr_##op##_##A)},
 #define THREE(op, R, A, B, value) {#op " " #R " " #A " " #B " " #B, HR_PAIR(hr_##op##_##B)},
-static const hr_named_loop hr_loops[] = {HR_LOOPS};
+#define COLOUR(op, T, amount, change) {#op " " #T " " #T amount, {hr_##op##_##T, hr_##op##_##T##_vector}},
+static const hr_named_loop hr_loops[] = {HR_LOOPS HR_COLOUR_LOOPS};
+#undef COLOUR
 #undef ONE
 #undef TWO
 #undef THREE

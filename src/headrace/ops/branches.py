@@ -24,11 +24,14 @@ from headrace.values.shapes import TensorShape, as_shape
 
 __all__ = ["Case", "If", "Unset"]
 
+_SHORT_CHUNK = 512
+
 
 class _Branching(HoldsFunctions, abstract=True):
     """Its inputs are what chooses, and then each function's captures. A chunk is split."""
 
     _functions: Sequence[Function]
+    hands_on_lazy = True
 
     @classmethod
     def choose(cls, choice: Tensor, *branches: Function) -> tuple[Layout, list[Tensor]]:
@@ -72,17 +75,24 @@ class _Branching(HoldsFunctions, abstract=True):
         if choices is None or choices.size != choice.count:
             return None
         numbers = self._branch_numbers(choices.ravel())
-        taken = np.flatnonzero(np.bincount(numbers)).tolist()
+        taken = _numbers_among(numbers)
         if len(taken) == 1:
             inputs = captures[self._shares[taken[0]]]
             return self._functions[taken[0]].plan.run_chunk(inputs, choice.count, as_part)
         run, groups, results = runtime.current(), [], []
         for at in taken:
-            groups.append(members := np.flatnonzero(numbers == at))
+            groups.append(members := (numbers == at).nonzero()[0])
             inputs = tuple(part_of(column, members) for column in captures[self._shares[at]])
             with run.narrowed(members):
                 results.append(self._functions[at].plan.run_chunk(inputs, len(members), as_part))
         return [merged(parts, groups) for parts in zip(*results, strict=True)]
+
+
+def _numbers_among(numbers: np.ndarray) -> list[int]:
+    # `bincount` lets go of the GIL, which on a short chunk costs far more than the counting.
+    if len(numbers) < _SHORT_CHUNK:
+        return sorted(set(numbers.tolist()))
+    return np.flatnonzero(np.bincount(numbers)).tolist()
 
 
 def _captures_of(functions: Sequence[Function]) -> list[Tensor]:

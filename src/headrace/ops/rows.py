@@ -111,4 +111,6 @@ def _stacked_by_owner(rows: Column, splits: np.ndarray) -> Column | None:
     counts, firsts = np.diff(splits), source.shapes[splits[:-1]]
     if not np.array_equal(firsts.repeat(counts, axis=0), source.shapes):
         return None
-    return columns.in_shapes(source.flat(), np.column_stack([counts, firsts]))
+    flat = source.views().end_to_end()
+    flat = source.flat() if flat is None else flat
+    return columns.in_shapes(flat, np.column_stack([counts, firsts]))

@@ -10,11 +10,10 @@ from headrace.graph.mixed_sizes import ByLazyRule
 from headrace.graph.op import Spec
 from headrace.graph.signature import In, Out
 from headrace.graph.tensor import Tensor
-from headrace.kernels import _colours
 from headrace.ops.chunkwise import scalars_of
 from headrace.ops.images.floats import as_floats, in_dtype
 from headrace.values import dtypes, lazy
-from headrace.values.columns import Column
+from headrace.values.columns import Column, Stacked, in_shapes
 
 
 class _OnPixels(ByLazyRule, abstract=True):
@@ -26,19 +25,20 @@ class _OnPixels(ByLazyRule, abstract=True):
         images.shape.with_rank_at_least(self.least_rank)[-1:].assert_is_compatible_with([3])
         return images.dtype, images.shape
 
-    def amounts(self, count: int, *given: Column) -> Any:
+    def amounts(self, given: Column) -> Any:
         """A float32 for each element."""
-        return scalars_of(given[0], "the amount") if given else np.zeros(count, np.float32)
+        return scalars_of(given, "the amount")
 
     def batch_lazily(self, images: Column, *amount: Column) -> Column | None:
         if (source := lazy.as_lazy(images)) is None:
             return None
         if source.rank < self.least_rank or (source.shapes[:, -1] != 3).any():
             raise ValueError(f"expected images of 3 channels, but got shape {source.shapes[0]}")
-        floats, amounts = as_floats(source), self.amounts(source.count, *amount)
-        result, out = lazy.empty(source.shapes, floats.dtype)
-        _colours.change(self.op_type, floats.views(source.rank), out, np.array(amounts))
-        return in_dtype(result, source.dtype)
+        amounts: Any = lazy.all_lazy([Stacked(self.amounts(each)) for each in amount])
+        operands: Any = lazy.broadcast([as_floats(source), *amounts])
+        # It is worked out at once, since a later view might part the channels of a pixel.
+        changed: Any = lazy.applied(self.op_type, operands)
+        return in_dtype(in_shapes(changed.flat(), source.shapes), source.dtype)
 
 
 class RGBToHSV(_OnPixels):
@@ -56,8 +56,8 @@ class AdjustHue(_OnPixels):
     delta = In(dtypes.float32)
     least_rank = 3
 
-    def amounts(self, count: int, *given: Column) -> Any:
-        turns = super().amounts(count, *given)
+    def amounts(self, given: Column) -> Any:
+        turns = super().amounts(given)
         if not np.isfinite(turns).all():
             raise ValueError("delta must be finite")
         return np.where(np.abs(turns) > 1, np.fmod(turns, 1), turns)

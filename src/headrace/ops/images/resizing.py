@@ -11,15 +11,12 @@ from headrace.graph.mixed_sizes import PerArray
 from headrace.graph.op import Spec
 from headrace.graph.signature import Attr, In, Out, text
 from headrace.graph.tensor import Tensor
-from headrace.kernels import _resize, _views
+from headrace.kernels import _resize
 from headrace.kernels._formula import Term
 from headrace.kernels._views import Views
 from headrace.ops.arrays.numbers import lazily_converted
-from headrace.values import dtypes, lazy
-from headrace.values.columns import Column
+from headrace.values import dtypes
 from headrace.values.lazy import Lazy
-
-_WORTH_A_CALL = 256 << 10
 
 
 class _Resize(PerArray, abstract=True):
@@ -58,24 +55,6 @@ class _Resize(PerArray, abstract=True):
         if isinstance(cast := source.formula, Term) and cast.name == "Cast_float32":
             source = Lazy(cast.operands[0], source.shapes)
         return source if source.dtype == np.uint8 else lazily_converted(source, dtypes.float32)
-
-    def batch_lazily(self, first: Column, *others: Column) -> Column | None:
-        source, sizes = lazy.as_lazy(first), others[0].stacked()
-        if source is None or sizes is None or source.rank < 3 or source.count == 1:
-            return super().batch_lazily(first, *others)
-        source = self.prepared(source)
-        if not source.cost or source.nbytes < _WORTH_A_CALL * source.count:
-            return super().batch_lazily(source, *others)
-        # Worked out one at a time, each input is still in cache when it is read.
-        shapes = self.result_shapes(source.shapes, sizes)
-        result, out = lazy.empty(shapes, self.result_dtype(source.dtype))
-        room = np.empty(source.shapes.prod(axis=1).max(), source.dtype)
-        for at in np.arange(source.count)[:, None]:
-            one: Any = source.take(at)
-            images = _views.of_flat(room[: one.nbytes // room.itemsize], one.shapes)
-            one.write_to(images)
-            self.fill(images.parts(3), out.take(at).parts(3), sizes)
-        return result
 
     def fill(self, images: Views, out: Views, sizes: np.ndarray) -> None:
         grid = self.align_corners, self.half_pixel_centers
