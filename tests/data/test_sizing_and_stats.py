@@ -14,10 +14,10 @@ from headrace.graph.signature import In, Out
 from headrace.values.workers import Workers
 
 
-def counts_for(fixed, each, element_bytes=8, threads=1):
+def counts_for(fixed, each, element_bytes=8, threads=1, chunks=12):
     """The sizes of the first chunks of a function that takes so many seconds."""
     sizer, counts = ChunkSizer(Context.of_pass(Workers(threads)), "owner"), []
-    for _ in range(12):
+    for _ in range(chunks):
         counts.append(count := sizer.count(1 << 18))
         sizer.note(count, count * element_bytes)
         sizer.learn_time(count, fixed + count * each, fixed + count * each, 1e-5)
@@ -39,7 +39,9 @@ def test_chunks_keep_to_a_budget_that_grows_with_the_threads_up_to_a_limit():
 
 
 def test_the_budget_gives_way_for_a_function_that_costs_next_to_nothing():
-    assert counts_for(1e-4, 1e-8, 1 << 16)[-1] << 16 == 3 * tf.limits.chunk_bytes
+    sizes = [count << 16 for count in counts_for(1e-4, 1e-8, 1 << 16, chunks=24)]
+    assert sizes[4] < 1.5 * tf.limits.chunk_bytes  # A short pass takes little fresh memory.
+    assert sizes[-1] == 3 * tf.limits.chunk_bytes
 
 
 def test_one_slow_chunk_of_large_elements_does_not_stretch_the_budget():
