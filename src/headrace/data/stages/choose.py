@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from headrace import errors
-from headrace.data.engine.chunk import Chunk, Failure, Item, joined
-from headrace.data.engine.feed import Merging, Several
+from headrace.data.engine.chunk import Chunk, Failure, Item
+from headrace.data.engine.feed import Merging
 from headrace.data.engine.stage import INFINITE, UNKNOWN, Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
+from headrace.data.engine.weaving import Weaving
 from headrace.data.stages.concatenate import common_layout
 from headrace.graph.specs import TensorSpec
 from headrace.values import dtypes
@@ -56,7 +57,7 @@ def _is_steady(choices: Stage) -> bool:
     return not choices.inputs and choices.seed is not None and choices.cardinality() == INFINITE
 
 
-class _Cursor(Several):
+class _Cursor(Weaving):
     def __init__(self, stage: Choose, context: Context, state: State) -> None:
         super().__init__(stage.inputs, context, state and state["inputs"])
         *self._sources, self._choices = self.feeds
@@ -74,19 +75,18 @@ class _Cursor(Several):
             if count := self._served(picks, limit):
                 picks = picks[: self._choices.take_chunk(count).count]
                 if len(picks := picks[~self._ended[picks]]):
-                    return self._woven(picks)
+                    return self.woven(picks)
             elif (failure := self._unserved(int(picks[0]))) is not None:
                 return failure
         return None
 
     def _served(self, picks: np.ndarray, limit: int) -> int:
         """How many of the choices can be served from the chunks at hand, or passed over."""
-        stops = [len(picks), *np.flatnonzero((picks < 0) | (picks >= len(self._sources)))[:1]]
-        for index in sorted(set(picks[: min(stops)].tolist())):
-            if not self._ended[index]:
-                available = self._sources[index].ready(limit) or 0
-                stops += np.flatnonzero(picks == index)[available : available + 1].tolist()
-        return int(min(stops))
+        if len(unknown := ((picks < 0) | (picks >= len(self._sources))).nonzero()[0]):
+            picks = picks[: unknown[0]]
+        (live,) = (~self._ended[picks]).nonzero()
+        served = self.servable(picks[live], limit)
+        return int(live[served]) if served < len(live) else len(picks)
 
     def _unserved(self, index: int) -> Item | None:
         """Use up a choice that names a failure, an end, or no input at all."""
@@ -98,10 +98,5 @@ class _Cursor(Several):
         self._ended[index] = failure is None
         return failure
 
-    def _woven(self, picks: np.ndarray) -> Item:
-        counts = np.bincount(picks).tolist()
-        whole = joined([self._sources[at].take_chunk(n) for at, n in enumerate(counts) if n])
-        return whole.take(np.argsort(np.argsort(picks, kind="stable")))
-
     def state(self) -> State:
-        return {"inputs": super().state(), "ended": np.flatnonzero(self._ended).tolist()}
+        return {"inputs": super().state(), "ended": self._ended.nonzero()[0].tolist()}

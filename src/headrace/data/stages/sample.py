@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from headrace.data.engine.chunk import Item, joined
-from headrace.data.engine.feed import Merging, Several
+from headrace.data.engine.chunk import Item
+from headrace.data.engine.feed import Merging
 from headrace.data.engine.stage import INFINITE, UNKNOWN, Context, Cursor, Stage, State
 from headrace.data.engine.traits import Trait
+from headrace.data.engine.weaving import Weaving
 from headrace.data.stages.concatenate import common_layout
 from headrace.data.stages.take import Take
 from headrace.graph.randomness import mix, random_bits
@@ -63,7 +64,7 @@ class Sample(Stage):
         return Merging(partial(_Cursor, self, context, key), context, state, self)
 
 
-class _Cursor(Several):
+class _Cursor(Weaving):
     def __init__(self, stage: Sample, context: Context, key: int, state: State) -> None:
         super().__init__(stage.inputs, context, state and state["inputs"])
         self._stage, self._key = stage, key
@@ -87,23 +88,10 @@ class _Cursor(Several):
             if available is None:
                 self._ended[first] = True
                 continue
-            served = self._served(picks[draws], limit) if available else 1
+            served = self.servable(picks[draws], limit) if available else 1
             self._draws += int(draws[served - 1]) + 1
-            return self._woven(picks[draws[:served]]) if available else self.feeds[first].take(1)
+            return self.woven(picks[draws[:served]]) if available else self.feeds[first].take(1)
         return None
-
-    def _served(self, picks: np.ndarray, limit: int) -> int:
-        """How many of the draws the inputs can serve from the chunks at hand."""
-        served = len(picks)
-        for index in np.unique(picks).tolist():
-            unserved = np.flatnonzero(picks == index)[self.feeds[index].ready(limit) or 0 :]
-            served = min(served, int(unserved[0])) if len(unserved) else served
-        return served
-
-    def _woven(self, picks: np.ndarray) -> Item:
-        counts = np.bincount(picks).tolist()
-        whole = joined([self.feeds[at].take_chunk(n) for at, n in enumerate(counts) if n])
-        return whole.take(np.argsort(np.argsort(picks, kind="stable")))
 
     def state(self) -> State:
         return {"inputs": super().state(), "draws": self._draws}
