@@ -19,8 +19,8 @@ def test_every_moved_name_exists():
 
 @pytest.mark.parametrize("owner", [tf, tf.train, tf.io, tf.gfile, tf.queue, tf.compat.v2])
 def test_a_missing_name_points_to_numpy_function(owner):
-    with pytest.raises(AttributeError, match=r"has no 'Variable'.*numpy_function"):
-        _ = owner.Variable
+    with pytest.raises(AttributeError, match=r"has no 'GradientTape'.*numpy_function"):
+        _ = owner.GradientTape
 
 
 def test_without_eager_execution_ops_go_into_the_global_graph():
