@@ -179,8 +179,7 @@ def test_explain_names_the_ops_that_loop():
     [
         (lambda d: d.map(lambda x: tf.GradientTape()), AttributeError, "numpy_function"),
         (lambda d: d.map(lambda x: x.numpy()), AttributeError, "numpy_function"),
-        (lambda d: d.cache("file"), NotImplementedError, "a file name"),
-        (lambda d: tf.data.Dataset.load("x"), AttributeError, "'load'"),
+        (lambda d: d.snapshot("x"), AttributeError, "snapshot"),
     ],
 )
 def test_what_is_missing_fails_when_the_pipeline_is_built(build, error, text):
