@@ -29,8 +29,8 @@ def with_warnings(dataset):
         return {"batches": whole(dataset), "said": [str(each.message) for each in said]}
 
 
-def refusal(dataset):
-    with pytest.raises(ValueError) as caught:
+def refusal(dataset, kind=ValueError):
+    with pytest.raises(kind) as caught:
         list(dataset)
     return str(caught.value)
 
@@ -64,6 +64,8 @@ def run_process():
     seen["steps"] = with_warnings(JaxDataset(batches(47).unbatch().batch(4, True), rows, steps=9))
     seen["indivisible"] = refusal(JaxDataset(Dataset.range(6).batch(3), rows))
     seen["shapes"] = refusal(JaxDataset(Dataset.range(8).map(hr.range).padded_batch(2), rows))
+    cut = Dataset.range(48).shuffle(48, seed=jax.process_index()).skip(8).batch(4)
+    seen["seeds"] = refusal(JaxDataset(cut, rows), hr.errors.FailedPreconditionError)
     report(seen)
     jax.distributed.shutdown()
 
@@ -110,6 +112,10 @@ def test_steps_give_all_processes_the_same_number(seen):
 def test_batches_that_make_no_global_array_are_refused_by_all(seen):
     assert all("drop_remainder=True" in text for text in seen["indivisible"])
     assert all("different shapes" in text for text in seen["shapes"])
+
+
+def test_shares_that_do_not_fit_together_are_refused_by_all(seen):
+    assert all("the same seeds" in text for text in seen["seeds"])
 
 
 if __name__ == "__main__":

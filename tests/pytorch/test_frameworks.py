@@ -128,7 +128,7 @@ def under_trainer(dispatch, workers):
     return [given[: COUNT // 2], given[COUNT // 2 :]]
 
 
-def under_lightning(workers, pattern="part-*", epochs=2, resume=None):
+def under_lightning(workers, pattern="part-*", epochs=2, resume=None, save_at=None):
     import lightning
 
     given = [[] for _ in range(epochs)]
@@ -141,6 +141,10 @@ def under_lightning(workers, pattern="part-*", epochs=2, resume=None):
         def training_step(self, batch, _):
             given[self.current_epoch] += batch.tolist()
             return (self.weight * batch).mean()
+
+        def on_train_batch_end(self, *_):
+            if self.global_step == save_at:
+                self.trainer.save_checkpoint("middle.ckpt")
 
         def configure_optimizers(self):
             return torch.optim.SGD(self.parameters(), 0.0)
@@ -161,6 +165,9 @@ def run_rank():
     seen |= {name: under_trainer(*options) for name, options in TRAINERS.items()}
     seen |= {name: under_lightning(workers) for name, workers in LIGHTNING.items()}
     seen["Lightning, resumed"] = under_lightning(2, epochs=3, resume="last.ckpt")
+    for workers in LIGHTNING.values():
+        seen[f"unbroken, {workers}"] = under_lightning(workers, save_at=2)
+        seen[f"from the middle, {workers}"] = under_lightning(workers, resume="middle.ckpt")
     report(seen)
 
 
@@ -193,6 +200,12 @@ def test_lightning_goes_on_with_a_new_epoch_after_a_checkpoint(seen):
     (*done, third), (*_, other) = seen["Lightning, resumed"]
     assert (done, sorted(third + other)) == ([[], []], list(range(COUNT)))
     assert third not in seen["Lightning, workers"][0]
+
+
+@pytest.mark.parametrize("workers", LIGHTNING.values())
+def test_lightning_goes_on_with_the_next_batch_after_a_checkpoint_in_mid_epoch(seen, workers):
+    rest = [[first[16:], second] for first, second in seen[f"unbroken, {workers}"]]
+    assert seen[f"from the middle, {workers}"] == rest
 
 
 if __name__ == "__main__":

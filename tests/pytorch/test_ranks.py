@@ -38,6 +38,30 @@ def around_a_state(batches):
     return [[batch.tolist() for batch in loader] for loader in (first, second)]
 
 
+def refusal(loader):
+    with pytest.raises(hr.errors.FailedPreconditionError) as caught:
+        list(in_step(loader))
+    return str(caught.value)
+
+
+def at_odds(numbers):
+    rank = distributed.get_rank()
+    cut = hr.data.Dataset.range(40).shuffle(40, seed=rank).skip(4)
+    drawn = TorchDataset(hr.data.Dataset.range(40).shuffle(40, seed=1).skip(4))
+    drawn.set_epoch(rank)
+    return {
+        "cycle_length": refusal(loader_of(TorchDataset(cut))),
+        "set_epoch": refusal(drawn),
+        "num_workers": refusal(DataLoader(TorchDataset(numbers), None, num_workers=2 * rank)),
+    }
+
+
+def with_own_rank():
+    shuffled = hr.data.Dataset.range(60).shuffle
+    rank = distributed.get_rank()
+    return [list(map(int, TorchDataset(shuffled(30), rank=rank, world_size=2))) for _ in "12"]
+
+
 def run_rank():
     distributed.init_process_group("gloo")
     names = hr.data.Dataset.list_files("part-*")
@@ -57,6 +81,8 @@ def run_rank():
     seen["only GPUs"] = stepped(in_step(TorchDataset(uneven), only_gpus))
     seen["even"] = stepped(in_step(TorchDataset(uneven, steps=3)))
     seen["after a state"] = around_a_state(numbers.batch(8))
+    seen["at odds"] = at_odds(numbers)
+    seen["own rank"] = with_own_rank()
     report(seen)
     distributed.destroy_process_group()
 
@@ -102,6 +128,16 @@ def test_in_step_works_in_a_group_that_has_no_backend_for_the_cpu(seen):
     first, second = seen["only GPUs"]
     assert first == second
     assert min(first["steps"]) > 0
+
+
+def test_in_step_refuses_shares_that_do_not_fit_together_on_all_ranks(seen):
+    for refusals in seen["at odds"]:
+        assert [remedy in text for remedy, text in refusals.items()] == [True] * 3
+
+
+def test_a_process_that_is_given_its_own_rank_shuffles_anew_in_each_run(seen):
+    for one, other in seen["own rank"]:
+        assert one != other and sorted(one) == sorted(other)
 
 
 if __name__ == "__main__":

@@ -49,6 +49,12 @@ def ranks_on_this_machine() -> int:
     return next((int(os.environ[name]) for name in _RANKS_ON_THIS_MACHINE if name in os.environ), 1)
 
 
+def is_on_one_machine() -> bool:
+    """Whether the launcher says that all ranks are on this machine."""
+    launched = launched_rank()
+    return launched is not None and launched[1] == ranks_on_this_machine()
+
+
 def _rank_in(rank: str, count: str) -> tuple[int, int] | None:
     if rank not in os.environ or count not in os.environ:
         return None

@@ -49,6 +49,8 @@ class Page:
     deals_as_version_1: bool = False
     unfinished: int | None = None
     """The epoch of the last pass that the ranks had to agree on, until that reaches its end."""
+    terms: list[int] | None = None
+    """What the last pass took for granted about the other ranks."""
 
     def start_pass(self, worker: Worker | None) -> int:
         """The epoch of a pass that starts now. The first worker to come picks it for all."""

@@ -14,6 +14,7 @@ from headrace.feeding.ahead import Ahead
 from headrace.feeding.elements import Row
 from headrace.feeding.ledger import Worker
 from headrace.feeding.source import Consumer, Dealing, Source
+from headrace.feeding.terms import Terms, terms_of
 
 _DEALING_VERSION = 2
 
@@ -44,6 +45,19 @@ class Pass:
         self._watched = page.pinned_epoch is None and self._pipeline.needs_one_epoch
         if self._watched:
             self._check_count(epoch)
+        self._note_terms()
+
+    def _terms(self) -> Terms:
+        rows, consumer, dealer = self._pipeline
+        return terms_of(rows, consumer.share, dealer, self._rows.place().epoch)
+
+    def _note_terms(self) -> None:
+        """The loader's process can compare them with those of other ranks, which no worker can."""
+        share = self._pipeline.consumer.share
+        if share.ranks > 1 and share.worker == 0 and self._source.splits:
+            terms = list(self._terms())
+            with self._source.ledger.page(self._worker) as page:
+                page.terms = terms
 
     def _check_count(self, epoch: int) -> None:
         """A pass that was cut short is often a look at one batch, which only one rank took."""
@@ -98,6 +112,7 @@ class Pass:
             page.next_epoch, page.unfinished = rows.place().epoch + 1, None
             page.restored_seeds[str(share)] = rows.place().seeds
             page.deals_as_version_1 = dealing.version == 1
+        self._note_terms()
 
     def _consumer_for(self, share: Share, dealing: Dealing) -> Consumer:
         """The consumer that a state is for, if that is this one."""

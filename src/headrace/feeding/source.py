@@ -17,8 +17,9 @@ from headrace.data.splitting.stages import Agreed
 from headrace.data.stages.options import WithOptions, options_of
 from headrace.data.stages.repeat import Repeat
 from headrace.data.stages.take import Take
-from headrace.feeding.launchers import ranks_on_this_machine
+from headrace.feeding.launchers import is_on_one_machine, ranks_on_this_machine
 from headrace.feeding.ledger import Ledger
+from headrace.feeding.terms import check_cycle_lengths
 from headrace.graph.randomness import global_seed, mix
 from headrace.graph.specs import Layout
 from headrace.values.names import import_extra
@@ -96,6 +97,8 @@ class Source:
             kind = FirstDealer if dealing.version == 1 else Dealer
             dealer = kind(consumer.share.consumers, dealing.indexed)
             rows = _as_rows(self._share_of(consumer, dealer), consumer.share.workers)
+            if (consumer.share.ranks > 1 or consumer.has_peers) and not is_on_one_machine():
+                check_cycle_lengths(rows, consumer.has_peers)
             kept = self._kept = Pipeline(rows, consumer, dealer)
         return kept
 

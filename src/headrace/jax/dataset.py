@@ -18,6 +18,7 @@ from headrace.data.splitting import Share
 from headrace.feeding.elements import Row, element_builder
 from headrace.feeding.passes import Pass
 from headrace.feeding.source import Consumer, Source
+from headrace.feeding.terms import Terms, require_same
 from headrace.jax.placing import Placement, placement_of
 
 _ENDED = -1
@@ -82,7 +83,7 @@ class JaxIterator(Pass):
         never_short = source.steps is not None or stage.cardinality() == INFINITE
         one_shape = all(spec.shape.is_fully_defined() for spec in stage.layout.components)
         self._confers = placement.is_global and not (never_short and one_shape)
-        self._over = False
+        self._over = self._compared = False
         build = element_builder(stage.layout, placement.converters)
         share = Share(placement.rank, placement.ranks, 0, 1)
         consumer = Consumer(share, repeatable=has_peers, has_peers=has_peers)
@@ -94,10 +95,14 @@ class JaxIterator(Pass):
     def load_state_dict(self, state: dict[str, Any]) -> None:
         """Go on from a place that the same process saved."""
         super().load_state_dict(state)
-        self._over = False
+        self._over = self._compared = False
 
     def _agreed_on(self) -> Any:
         """The next element that all processes have, in one shape."""
+        if not self._compared:
+            all_terms = multihost_utils.process_allgather(np.array(self._terms(), np.int32))
+            require_same([Terms(*terms) for terms in all_terms.tolist()])
+            self._compared = True
         offer = None
         while not self._over:
             offer = offer or self._next_offer()

@@ -16,6 +16,7 @@ from headrace.feeding.launchers import checked_rank, launched_rank, scheduled_ra
 from headrace.feeding.ledger import Worker
 from headrace.feeding.passes import Pass
 from headrace.feeding.source import Consumer, Dealing, Source
+from headrace.feeding.terms import Terms
 from headrace.torch.accelerate import OWN_SHARES, Division, current_division, watching_sizes
 from headrace.torch.devices import Delivery, delivery_to
 from headrace.torch.ranks import current_rank
@@ -85,6 +86,12 @@ class TorchDataset(IterableDataset):
         consumer = self._under(division, own) if division else self._on_its_own(own)
         return TorchIterator(self._source, consumer, own, worker, self._device, division)
 
+    def _take_terms(self) -> Terms | None:
+        """Those of the pass that began last, if one has since the last call."""
+        with self._source.ledger.page() as page:
+            terms, page.terms = page.terms, None
+        return Terms(*terms) if terms else None
+
     def _process_rank(self) -> tuple[int, int] | None:
         return current_rank() or self._parents_rank or launched_rank()
 
@@ -95,7 +102,9 @@ class TorchDataset(IterableDataset):
         has_peers = (self._process_rank() or self._rank)[1] > share.ranks
         if has_peers and share.consumers == 1 and self._source.is_cut_by_chance():
             warnings.warn(_CUT_BY_CHANCE, stacklevel=3)
-        return Consumer(share, repeatable=True, has_peers=has_peers)
+        # No other process of the job has this one's own rank, so its seeds can be left to chance.
+        repeatable = self._rank != self._process_rank() or self._rank == (0, 1)
+        return Consumer(share, repeatable, has_peers)
 
     def _under(self, division: Division, own: Share) -> Consumer:
         """accelerate divides the data between ranks, so each of them offers all of it."""

@@ -12,6 +12,9 @@ import torch
 from torch import distributed
 
 from headrace import errors
+from headrace.feeding.terms import Terms, require_same
+from headrace.torch import lightning
+from headrace.torch.dataset import TorchDataset
 from headrace.torch.ranks import current_rank
 
 T = TypeVar("T")
@@ -53,16 +56,36 @@ class InStep(Generic[T]):
     def _pass(self) -> Generator[T]:
         self._abandoned = False
         if current_rank() is None:
-            yield from self.loader
+            yield from self._batches()
             return
-        group, batches, steps = _on_the_cpu(self._group), iter(self.loader), 0
+        self._take_terms()  # They would be those of an earlier pass.
+        group, batches, steps = _on_the_cpu(self._group), self._batches(), 0
         while True:
             batch = next(batches, _ENDED)
+            if steps == 0:
+                self._compare_terms(group)
             if _summed([int(batch is _ENDED)], group)[0]:
                 break
             yield batch
             steps += 1
         self._report(steps, (0, False) if batch is _ENDED else _count_rest(batches), group)
+
+    def _batches(self) -> Iterator[T]:
+        return iter(self.loader)
+
+    def _take_terms(self) -> Terms | None:
+        dataset = getattr(self.loader, "dataset", self.loader)
+        return dataset._take_terms() if isinstance(dataset, TorchDataset) else None
+
+    def _compare_terms(self, group: Any) -> None:
+        """Ranks that have split one dataset between them must have done so in the same way."""
+        ranks, width = distributed.get_world_size(group), len(Terms._fields)
+        table, at = [0] * (ranks * width), distributed.get_rank(group) * width
+        table[at : at + width] = self._take_terms() or table[at : at + width]
+        table = _summed(table, group)
+        terms = [Terms(*table[at : at + width]) for at in range(0, len(table), width)]
+        if all(each.ranks == ranks for each in terms):
+            require_same(terms)
 
     def _report(self, steps: int, rest: tuple[int, bool], group: Any) -> None:
         counts = [0] * distributed.get_world_size(group)
@@ -85,14 +108,51 @@ class ResumableInStep(InStep[T]):
     """Around a loader that has a state. Lightning saves that of any loader with these methods."""
 
     loader: Any
+    _before_held: Any = None
+    """The loader's state before a batch that Lightning has fetched but not yet trained on."""
+
+    def _pass(self) -> Generator[T]:
+        self._before_held = None
+        yield from super()._pass()
+        self._before_held = None
+
+    def _batches(self) -> Iterator[T]:
+        batches = super()._batches()
+        return self._noting_states(batches) if lightning.reads_ahead() else batches
+
+    def _noting_states(self, batches: Iterator[T]) -> Iterator[T]:
+        while True:
+            self._before_held = self.loader.state_dict()
+            if (batch := next(batches, _ENDED)) is _ENDED:
+                return
+            yield batch
 
     def state_dict(self) -> dict[str, Any]:
-        """The loader's state, and whether the rest of its pass was left out."""
-        return {"loader": self.loader.state_dict(), "abandoned": self._abandoned}
+        """The loader's state, and whether the rest of its pass was left out.
+
+        For Lightning, which stores only what rank 0 gives it, the states of all ranks.
+        """
+        own = {
+            "loader": self._before_held or self.loader.state_dict(),
+            "abandoned": self._abandoned,
+        }
+        if current_rank() is None or not lightning.is_saving():
+            return own
+        states: list[Any] = [None] * distributed.get_world_size()
+        distributed.all_gather_object(states, own, _on_the_cpu(None))
+        return {"ranks": states}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         """Make the next pass go on from a saved place."""
+        if "ranks" in state:
+            rank, ranks = current_rank() or (0, 1)
+            if len(state["ranks"]) != ranks:
+                raise errors.InvalidArgumentError(
+                    f"the state is for {len(state['ranks'])} ranks, but there are {ranks}"
+                )
+            state = state["ranks"][rank]
         self.close()
+        self._before_held = None
         self.loader.load_state_dict(state["loader"])
         if state["abandoned"]:
             iter(self.loader)  # This takes up the saved pass, so that the next is a new one.
@@ -101,7 +161,8 @@ class ResumableInStep(InStep[T]):
 def in_step(loader: Iterable[T], group: Any = None) -> InStep[T]:
     """The loader's batches for as long as every rank has one. A warning counts the rest.
 
-    Every rank of the group must run it, since each batch costs one small all-reduce.
+    Every rank of the group must run it, since each batch costs one small all-reduce. It raises
+    FailedPreconditionError if the ranks' shares of a `TorchDataset` do not fit together.
     """
     return (ResumableInStep if hasattr(loader, "state_dict") else InStep)(loader, group)
 

@@ -46,6 +46,17 @@ class Allotment:
         holders = [(path, *self._holders[path].items()) for path in sorted(self._holders)]
         return zlib.crc32(ascii(holders).encode())
 
+    @cached_property
+    def outline(self) -> int:
+        """A checksum that is the same wherever the shares fit together, in whatever folder."""
+        dealt = [
+            (list(holders.items()), origins.file_id(path), self._indexed)
+            if len(holders) > 1
+            else list(holders)
+            for path, holders in sorted(self._holders.items())
+        ]
+        return zlib.crc32(ascii([len(self.paths), dealt]).encode())
+
     def includes(self, path: str, consumer: int) -> bool:
         """Whether any of the file is for this consumer."""
         return path not in self._holders or consumer in self._holders[path]
@@ -136,6 +147,10 @@ class Dealer:
             if weighing.sizes_of(local) != {path: sizes[path] for path in local if path in sizes}:
                 return True
         return False
+
+    def outlines(self) -> list[int]:
+        """The outline of each allotment that it has dealt."""
+        return [allotment.outline for allotment in self._dealt.values()]
 
     def shared_by_all(self, reader: Stage) -> Allotment:
         """An equal part of every file for every consumer."""
