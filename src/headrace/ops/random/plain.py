@@ -14,7 +14,7 @@ from headrace.graph.tensor import Tensor
 from headrace.ops.random.sampler import Sampler, as_fractions, between, fraction_bits
 from headrace.ops.random.streams import Seeded
 from headrace.values.arrays import Value
-from headrace.values.columns import Column, Stacked, Varying, places_in_rows, splits_of
+from headrace.values.columns import Column, Shared, Stacked, Varying, places_in_rows, splits_of
 from headrace.values.dtypes import FLOATS, INDICES, as_dtype
 
 
@@ -35,7 +35,10 @@ class _Stateful(Seeded, Sampler, abstract=True):
         return self.numbers(bits, *bounds)
 
     def batch(self, shapes: Column, *bounds: Column) -> Any:
-        return self.sample(self.element_keys(shapes.count), shapes, *bounds)
+        keys = self.element_keys(shapes.count)
+        if not bounds and type(shapes) is Shared and shapes.value.shape == (0,):
+            return Stacked(self.numbers(random_bits(keys, 0)))  # One number each, as most ask for.
+        return self.sample(keys, shapes, *bounds)
 
 
 class RandomUniform(_Stateful):
