@@ -102,3 +102,20 @@ def test_a_bad_row_of_text_is_named_by_its_line(tmp_path):
     seen, error = until_error(rows)
     assert seen == [(1, 2)]
     assert f"{path}: record 2 at byte offset 13" in error.message
+
+
+@pytest.mark.parametrize(
+    "keep", [lambda inner: inner.repeat(3), lambda inner: inner.shuffle(2), tf.data.Dataset.cache]
+)
+def test_elements_made_from_a_record_name_it_after_any_stage(tmp_path, keep):
+    records = tf.data.TFRecordDataset(make.tfrecord(tmp_path / "f", [b"1", b"x"]))
+    copies = records.flat_map(lambda record: keep(tf.data.Dataset.from_tensors(record)))
+    iterator, messages = iter(copies.map(tf.strings.to_number)), []
+    while True:
+        try:
+            if next(iterator, None) is None:
+                break
+        except tf.errors.InvalidArgumentError as error:
+            messages.append(error.message)
+    assert messages
+    assert all("record 1 at byte offset 17" in message for message in messages)

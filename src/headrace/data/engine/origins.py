@@ -28,7 +28,10 @@ def unknown(count: int) -> Column:
 
 def is_unknown(origins: Column) -> bool:
     """Whether none of the elements comes from a file."""
-    return type(origins) is Shared and origins.value is _NOWHERE
+    if type(origins) is Shared:
+        return origins.value is _NOWHERE or not origins.value.any()
+    # Stages that keep elements have copies. The first element settles the usual case.
+    return type(origins) is Stacked and not (origins.array[:1].any() or origins.array.any())
 
 
 def file_id(name: str) -> int:
