@@ -1,5 +1,7 @@
 """`num_parallel_calls` runs so many callbacks at once, and nothing else shows it."""
 
+import os
+import queue
 import threading
 import time
 from itertools import islice
@@ -66,5 +68,66 @@ def test_a_state_leaves_out_calls_that_are_under_way_and_closing_ends_their_thre
         assert list(islice(iterator, 3)) == [0, 1, 4]
     assert threading.active_count() <= before
     resumed = calling(np.square, 20, None).as_numpy_iterator()
+    resumed.load_state_dict(iterator.state_dict())
+    assert list(resumed) == [n * n for n in range(3, 20)]
+
+
+@pytest.mark.parametrize("parallel_calls", [4, tf.data.AUTOTUNE])
+def test_a_result_does_not_wait_for_the_generators_next_element(monkeypatch, parallel_calls):
+    monkeypatch.setattr(tf.limits, "threads", 4)
+    replies, askers, results = queue.SimpleQueue(), set(), []
+
+    def requests():
+        for _ in range(8):
+            askers.add(threading.get_ident())
+            yield replies.get(timeout=30)
+
+    def slow_successor(n):
+        time.sleep(0.002)
+        return n + 1
+
+    dataset = Dataset.from_generator(requests, tf.int64).map(
+        lambda n: tf.numpy_function(slow_successor, [n], tf.int64), parallel_calls
+    )
+    replies.put(0)
+    for result in dataset.as_numpy_iterator():
+        results.append(result)
+        replies.put(result)
+    assert results == list(range(1, 9))
+    assert len(askers) == 1
+
+
+def test_a_result_does_not_wait_for_a_pipes_next_line():
+    reading, writing = os.pipe()
+    lines = tf.data.TextLineDataset(f"/dev/fd/{reading}")
+    dataset = lines.map(lambda line: tf.numpy_function(bytes.upper, [line], tf.string), 4)
+    with open(reading), open(writing, "wb", 0) as pipe, dataset.as_numpy_iterator() as iterator:
+        watchdog = threading.Timer(30, iterator.close)
+        watchdog.start()
+        try:
+            for line in (b"mill", b"weir", b"race"):
+                pipe.write(line + b"\n")
+                assert next(iterator) == line.upper()
+        finally:
+            watchdog.cancel()
+
+
+def test_closing_ends_a_generator_that_feeds_parallel_calls_and_its_state_resumes():
+    before, ended = threading.active_count(), threading.Event()
+
+    def numbers():
+        try:
+            yield from range(20)
+        finally:
+            ended.set()
+
+    dataset = Dataset.from_generator(numbers, tf.int64).map(
+        lambda n: tf.numpy_function(np.square, [n], tf.int64), 4
+    )
+    with dataset.as_numpy_iterator() as iterator:
+        assert list(islice(iterator, 3)) == [0, 1, 4]
+    assert ended.wait(30)
+    assert threading.active_count() <= before
+    resumed = dataset.as_numpy_iterator()
     resumed.load_state_dict(iterator.state_dict())
     assert list(resumed) == [n * n for n in range(3, 20)]

@@ -86,11 +86,9 @@ class FunctionStage(Stage):
 
     def open(self, context: Context, state: State) -> Cursor:
         cursor = FunctionCursor(self, context, state)
-        return (
-            cursor
-            if self.parallel_calls == 1
-            else ParallelCalls(cursor, self.parallel_calls, context)
-        )
+        if self.parallel_calls == 1:
+            return cursor
+        return ParallelCalls(cursor, self.parallel_calls, context, self.inputs[0].on_demand)
 
 
 def _step_count(plan: Plan) -> int:
