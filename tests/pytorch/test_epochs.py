@@ -4,6 +4,7 @@ import copy
 import json
 import pickle
 from itertools import islice
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -92,6 +93,15 @@ def test_a_look_at_one_batch_is_reported_where_ranks_must_be_in_one_epoch():
         assert look_and_run(Dataset.range(20).shuffle(20, 1, False).take(10)) == [5, 5]
         assert look_and_run(Dataset.range(20).take(10).shuffle(20)) == [5, 5]
     assert len(said) == 1
+
+
+def test_in_step_goes_on_from_the_epoch_that_lightning_has_reached():
+    dataset = TorchDataset(hr.data.Dataset.range(30).shuffle(30, seed=1))
+    loop = SimpleNamespace(epoch_progress=SimpleNamespace(current=SimpleNamespace(processed=2)))
+    names = {"__name__": "lightning.pytorch.loops.fit_loop", "loader": in_step(dataset)}
+    resumed = eval("lambda self: list(map(int, loader))", names)(loop)
+    dataset.set_epoch(2)
+    assert resumed == list(map(int, dataset))
 
 
 def test_in_step_makes_a_new_pass_for_each_loop():

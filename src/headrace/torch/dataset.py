@@ -86,6 +86,10 @@ class TorchDataset(IterableDataset):
         consumer = self._under(division, own) if division else self._on_its_own(own)
         return TorchIterator(self._source, consumer, own, worker, self._device, division)
 
+    def _count_at_least(self, epochs: int) -> None:
+        with self._source.ledger.page() as page:
+            page.next_epoch = max(page.next_epoch, epochs)
+
     def _take_terms(self) -> Terms | None:
         """Those of the pass that began last, if one has since the last call."""
         with self._source.ledger.page() as page:

@@ -22,6 +22,12 @@ def is_saving() -> bool:
     return any(True for _ in _callers_in("utilities.combined_loader"))
 
 
+def epochs_done() -> int:
+    """How many epochs the caller's `fit` has behind it, those before a checkpoint included."""
+    loops = _callers_in("loops.fit_loop")
+    return next((loop.epoch_progress.current.processed for loop in loops), 0)
+
+
 def _callers_in(module: str) -> Iterator[Any]:
     names = {f"{package}.{module}" for package in _PACKAGES}
     frame = inspect.currentframe()

@@ -71,11 +71,18 @@ class InStep(Generic[T]):
         self._report(steps, (0, False) if batch is _ENDED else _count_rest(batches), group)
 
     def _batches(self) -> Iterator[T]:
+        # Lightning loads no loader's state from a checkpoint that was made at the end of an epoch.
+        if self._dataset:
+            self._dataset._count_at_least(lightning.epochs_done())
         return iter(self.loader)
 
-    def _take_terms(self) -> Terms | None:
+    @property
+    def _dataset(self) -> TorchDataset | None:
         dataset = getattr(self.loader, "dataset", self.loader)
-        return dataset._take_terms() if isinstance(dataset, TorchDataset) else None
+        return dataset if isinstance(dataset, TorchDataset) else None
+
+    def _take_terms(self) -> Terms | None:
+        return self._dataset._take_terms() if self._dataset else None
 
     def _compare_terms(self, group: Any) -> None:
         """Ranks that have split one dataset between them must have done so in the same way."""
