@@ -11,6 +11,7 @@ import pytest
 
 import headrace as tf
 from headrace.data import Dataset
+from headrace.values.workers import Job, Workers
 
 
 def calling(function, count, parallel_calls, through=tf.numpy_function):
@@ -131,3 +132,13 @@ def test_closing_ends_a_generator_that_feeds_parallel_calls_and_its_state_resume
     resumed = dataset.as_numpy_iterator()
     resumed.load_state_dict(iterator.state_dict())
     assert list(resumed) == [n * n for n in range(3, 20)]
+
+
+def test_a_job_ends_though_an_interrupted_waiter_has_kept_its_lock():
+    class KeptOnceFree:
+        def release(self):
+            pass
+
+    job = Job(Workers(1), lambda: 7)
+    job._unfinished = KeptOnceFree()
+    assert job.finish() == 7

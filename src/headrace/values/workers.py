@@ -82,9 +82,7 @@ class Job(Generic[T]):
         """What the work returned or raised. Meanwhile the caller works too, if the pool says so."""
         workers = self._workers
         while not self.done and not workers.needs_help():
-            # Ctrl-C here may leave the lock taken, which is harmless once the job is done.
-            if self._unfinished.acquire(timeout=_SECONDS_BETWEEN_CHECKS):
-                self._unfinished.release()
+            self._wait_briefly()
         while not self.done and workers.help():
             pass
         return self.finish()
@@ -96,8 +94,8 @@ class Job(Generic[T]):
         """
         if not self.done:
             self._run()
-            with self._unfinished:
-                pass
+        while not self.done:
+            self._wait_briefly()
         if self._error is not None:
             raise self._error
         return self._result
@@ -105,6 +103,11 @@ class Job(Generic[T]):
     def peek(self) -> T | None:
         """What the work returned, if it has."""
         return self._result if self.done and self._error is None else None
+
+    def _wait_briefly(self) -> None:
+        # Ctrl-C here may leave the lock taken, so no thread waits for it without a limit.
+        if self._unfinished.acquire(timeout=_SECONDS_BETWEEN_CHECKS):
+            self._unfinished.release()
 
 
 _Alarm = queue.SimpleQueue[Job | None]

@@ -6,7 +6,6 @@ import queue
 import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 from headrace.data.engine.chunk import Deferred, Item, as_one
@@ -98,8 +97,10 @@ class ParallelCalls(Cursor):
                     break
             except queue.Empty:
                 continue
-            with suppress(BaseException):  # The reader gets it, in its place.
+            try:
                 request.finish()
+            except BaseException:  # The reader gets it in its place, and asks no further.
+                self._ended = True
         self._calls.close()
 
     def _timed(self, call: Callable[[], list[Item]]) -> list[Item]:
