@@ -82,3 +82,12 @@ def test_only_unusual_files_and_options_need_the_library(by_library):
     tf.io.decode_jpeg(saved(rng, 40, 50, progressive=True))
     tf.io.decode_jpeg(saved(rng, 40, 50), dct_method="INTEGER_ACCURATE")
     assert by_library == [0, 0, 0, 0, 1, 1]
+
+
+@pytest.mark.parametrize("subsampling", [0, 1, 2])
+def test_coefficients_overflow_as_in_the_library(subsampling):
+    rng = np.random.default_rng(subsampling)
+    file = bytearray(saved(rng, 37, 43, quality=100, subsampling=subsampling))
+    steps = file.index(b"\xff\xdb") + 5
+    file[steps : steps + 64] = rng.integers(200, 256, 64, np.uint8).tobytes()
+    check(bytes(file), [0, 0, 37, 43])
