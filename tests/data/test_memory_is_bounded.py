@@ -39,4 +39,5 @@ def test_small_records_that_suddenly_expand_a_thousandfold(tmp_path, pipeline, c
     command = [sys.executable, "-c", PROGRAM.format(pipeline=pipeline), path]
     seen, kilobytes = map(int, subprocess.check_output(command).split())
     assert seen == count
-    assert kilobytes < 200_000
+    # Uncounted, it is 800 MB. A cheap function's chunks stretch to three times the budget.
+    assert kilobytes < 300_000

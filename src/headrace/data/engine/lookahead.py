@@ -14,6 +14,7 @@ from headrace.data.engine.stage import Context
 _WORTH_A_THREAD = 200e-6
 _CALLS_AS_COSTLY = 20
 _LEAST_NEEDED = 2
+_MOST_BYTES = 2 << 30
 _JOBS_FOR_EACH_SPARE = 12
 
 
@@ -48,7 +49,7 @@ class Lookahead:
         if seconds <= self._in_python:
             return 0
         paying = seconds / (self._in_python + 1e-9) + 1
-        fitting = (context.lookahead + 1) * context.chunk_bytes / (self._size + 1)
+        fitting = min((context.lookahead + 1) * context.chunk_bytes, _MOST_BYTES) / (self._size + 1)
         # Jobs beyond one for each thread come later, since a short pass would throw them away.
         earned = context.workers.count - 1 + self._taken // _JOBS_FOR_EACH_SPARE
         return min(context.lookahead, earned, math.ceil(min(paying, fitting, self._needed)))
