@@ -51,8 +51,9 @@ class Jpegs:
         if windows is not None:
             self._corners, wanted = windows[:, :2].astype(np.int64), windows[:, 2:]
             inside = (self._corners >= 0) & (wanted > 0) & (self._corners + wanted <= sides)
-            at = int(inside.all(1).argmin())
-            _require(inside.all(1), f"the crop window {windows[at]} is not within {sides[at]}")
+            if not inside.all():
+                at = int(inside.all(1).argmin())
+                raise ValueError(f"the crop window {windows[at]} is not within {sides[at]}", at)
             sides = wanted
         self.shapes = np.column_stack([sides, channels])
         # Several scans are gathered as 2-byte coefficients, however little of the image is wanted.
