@@ -105,7 +105,9 @@ def find_fields(
                 # TensorFlow passes over line breaks where a field is about to start.
                 while at < end and (data[at] == c"\r" or data[at] == c"\n"):
                     at += 1
-                if at == end and (data[end - 1] != delimiter if lengths[row] else not blank_is_field):
+                if at == end and (
+                    data[end - 1] != delimiter if lengths[row] else not blank_is_field
+                ):
                     break
                 if at < end and dialect.quotes and data[at] == c'"':
                     fault = read_quoted(&dialect, &data[0], at + 1, end, &field)

@@ -17,7 +17,7 @@ def windows(
     const int64_t[:, :] shapes, const int64_t[:, ::1] places, const bound[:, :] begin,
     const bound[:, :] end, const bound[:, :] strides,
 ):
-    """The starts, lengths and steps that an index leaves of each shape, as `Views.boxes` takes them.
+    """The starts, lengths and steps that an index leaves of each shape, for `Views.boxes`.
 
     `places` has a row for each axis: where in a row of `begin`, `end` and `strides` its bounds are,
     with -1 for one that is left out, and whether it takes one position and no slice.

@@ -19,7 +19,7 @@ ctypedef fused index:
 
 
 def take(Views params not None, Views indices not None, Py_ssize_t axis, Views out not None):
-    """Fill each array of `out` as `np.take` would. Indices are uint8 or signed, and not negative."""
+    """Fill each array of `out` as `np.take` would. Indices are uint8 or signed, and at least 0."""
     if not 0 <= axis < params.rank:
         raise ValueError(f"arrays of rank {params.rank} have no axis {axis}")
     if indices.dtype.kind != ("u" if indices.itemsize == 1 else "i") or not indices.dtype.isnative:
@@ -38,14 +38,15 @@ def take(Views params not None, Views indices not None, Py_ssize_t axis, Views o
     cdef bint fits = True
     cdef PyThreadState* released = PyEval_SaveThread() if total > WORTH_DROPPING_GIL else NULL
     for i in range(out.count):
+        count = indices.size(i)
         if indices.itemsize == 1:
-            fits = take_one(params, i, axis, <uint8_t*>indices.data[i], indices.size(i), out.data[i])
+            fits = take_one(params, i, axis, <uint8_t*>indices.data[i], count, out.data[i])
         elif indices.itemsize == 2:
-            fits = take_one(params, i, axis, <int16_t*>indices.data[i], indices.size(i), out.data[i])
+            fits = take_one(params, i, axis, <int16_t*>indices.data[i], count, out.data[i])
         elif indices.itemsize == 4:
-            fits = take_one(params, i, axis, <int32_t*>indices.data[i], indices.size(i), out.data[i])
+            fits = take_one(params, i, axis, <int32_t*>indices.data[i], count, out.data[i])
         else:
-            fits = take_one(params, i, axis, <int64_t*>indices.data[i], indices.size(i), out.data[i])
+            fits = take_one(params, i, axis, <int64_t*>indices.data[i], count, out.data[i])
         if not fits:
             break
     if released:
