@@ -91,3 +91,10 @@ def test_coefficients_overflow_as_in_the_library(subsampling):
     steps = file.index(b"\xff\xdb") + 5
     file[steps : steps + 64] = rng.integers(200, 256, 64, np.uint8).tobytes()
     check(bytes(file), [0, 0, 37, 43])
+
+
+def test_one_window_serves_a_whole_chunk(by_library):
+    files = tf.data.Dataset.from_tensor_slices([saved(np.random.default_rng(0), 40, 40)] * 8)
+    crops = files.map(lambda file: tf.image.decode_and_crop_jpeg(file, [3, 5, 20, 30]))
+    assert len(list(crops)) == 8
+    assert len(by_library) == 1

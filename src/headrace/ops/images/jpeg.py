@@ -49,12 +49,12 @@ class Jpegs:
         _require((components < 4) | (channels == 3), "CMYK cannot be made grey")
         self._corners = np.zeros_like(sides)
         if windows is not None:
-            self._corners, wanted = windows[:, :2].astype(np.int64), windows[:, 2:]
+            self._corners, wanted = windows[:, :2].astype(np.int64, "C"), windows[:, 2:]
             inside = (self._corners >= 0) & (wanted > 0) & (self._corners + wanted <= sides)
             if not inside.all():
                 at = int(inside.all(1).argmin())
                 raise ValueError(f"the crop window {windows[at]} is not within {sides[at]}", at)
-            sides = wanted
+            sides = np.ascontiguousarray(wanted)
         self.shapes = np.column_stack([sides, channels])
         # Several scans are gathered as 2-byte coefficients, however little of the image is wanted.
         held = headers.prod(1)
