@@ -29,7 +29,7 @@ def take(Views params not None, Views indices not None, Py_ssize_t axis, Views o
     out.require(out.dtype, out.count, out.rank, out.rank)
     out.require_writable()
     cdef Py_ssize_t i
-    cdef int64_t total = 0, size
+    cdef int64_t total = 0, size, count
     for i in range(out.count):
         size = product(params, i, 0, axis) * product(params, i, axis + 1, params.rank)
         if (out.size(i) // size != indices.size(i)) if size else out.size(i):
