@@ -22,6 +22,7 @@ from headrace.data.engine import seeds
 from headrace.data.engine.chunk import MOST_ELEMENTS, Chunk, Failure
 from headrace.data.engine.feed import Feed
 from headrace.data.engine.stage import Context, Stage, State
+from headrace.data.engine.traits import Trait
 from headrace.data.stages.options import options_of
 from headrace.data.stages.output import with_output
 from headrace.data.stats import Stats, meters_for, stats_of
@@ -201,6 +202,7 @@ class Iterator(Described):
                 bindings=dict(self._bindings),
                 unrepeatable=self._unrepeatable,
                 meters=self._meters,
+                read_whole=not self._pipeline.anywhere(Trait.REPEATS),
             )
             run.feed = Feed.of(self._pipeline, context, self._position())
             return run.feed

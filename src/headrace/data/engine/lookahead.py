@@ -50,9 +50,11 @@ class Lookahead:
             return 0
         paying = seconds / (self._in_python + 1e-9) + 1
         fitting = min((context.lookahead + 1) * context.chunk_bytes, _MOST_BYTES) / (self._size + 1)
-        # Jobs beyond one for each thread come later, since a short pass would throw them away.
-        earned = context.workers.count - 1 + self._taken // _JOBS_FOR_EACH_SPARE
-        return min(context.lookahead, earned, math.ceil(min(paying, fitting, self._needed)))
+        depth = min(context.lookahead, math.ceil(min(paying, fitting, self._needed)))
+        if context.read_whole:
+            return depth
+        # Jobs beyond one for each thread come later, since a short run would throw them away.
+        return min(depth, context.workers.count - 1 + self._taken // _JOBS_FOR_EACH_SPARE)
 
     def note_taken(self, was_ready: bool, context: Context) -> None:
         """Take note of whether a job was done by the time that its results were wanted."""

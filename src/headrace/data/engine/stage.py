@@ -62,6 +62,8 @@ class Context(NamedTuple):
     """By the id of a stage: what counts its time and memory."""
     batch_size: int = 1
     """The size of the batches that a later stage makes."""
+    read_whole: bool = False
+    """Whether the pass is likely to be read to its end, so that no work done ahead is lost."""
 
     @classmethod
     def of_pass(cls, workers: Workers, epoch: int = 0) -> Context:
