@@ -258,3 +258,13 @@ def test_a_shard_that_should_not_be_empty_is_reported():
     Path(write_as_tfds([200] * 8, 100)[3]).write_bytes(b"")
     with pytest.warns(hr.errors.DataLossWarning, match="00003-of-00008 is empty, but .* 200 rec"):
         shares(lambda: interleaved(pattern="toy-*"))
+
+
+def test_shares_do_not_depend_on_the_folder_that_the_files_are_in(tmp_path):
+    write_shards([300, 80, 180])
+    found = []
+    for name in "abcdefgh":
+        (link := tmp_path / name).symlink_to(tmp_path)
+        paths = sorted(map(str, link.glob("part-*")))
+        found.append(shares(lambda paths=paths: TFRecordDataset(paths), 2, 2))
+    assert all(each == found[0] for each in found)

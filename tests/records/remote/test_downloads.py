@@ -85,12 +85,14 @@ def test_small_files_are_fetched_together_with_one_request_each(store, root, rea
 @pytest.mark.parametrize("parallel", [None, 3])
 def test_reading_ahead_keeps_to_the_budget(store, monkeypatch, parallel):
     monkeypatch.setattr(limits, "read_ahead_bytes", 4 << 20)
-    monkeypatch.setattr(limits, "chunk_bytes", 128 << 10)
-    store.objects.update(dict.fromkeys("abcdef", bytes(8 << 20)))
+    # The chunks in hand count too, and their number grows with the threads.
+    monkeypatch.setattr(limits, "threads", 2)
+    monkeypatch.setattr(limits, "chunk_bytes", 16 << 10)
+    store.objects.update(dict.fromkeys("abcdef", bytes(4 << 20)))
     names = [f"{store.url('http')}/{key}" for key in store.objects]
-    dataset = FixedLengthRecordDataset(names, 1 << 16, num_parallel_reads=parallel)
-    for count, _ in enumerate(dataset.take(400), 1):
-        assert store.sent_bytes <= (count << 16) + limits.read_ahead_bytes
+    dataset = FixedLengthRecordDataset(names, 1 << 13, num_parallel_reads=parallel)
+    for count, _ in enumerate(dataset.take(2000), 1):
+        assert store.sent_bytes <= (count << 13) + limits.read_ahead_bytes
 
 
 def test_a_compressed_file_leaves_half_the_budget_for_inflating(store, monkeypatch):

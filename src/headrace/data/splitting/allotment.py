@@ -39,6 +39,9 @@ class Allotment:
         self._holders, self._indexed = holders, indexed
         shared = [path for path in paths if path not in holders]
         self._turns = {path: turn for turn, path in enumerate(shared)}
+        # The parts rotate from file to file, which spreads remainders.
+        cut = sorted(path for path in holders if len(holders[path]) > 1)
+        self._turns |= {path: turn for turn, path in enumerate(cut)}
 
     @cached_property
     def digest(self) -> int:
@@ -50,10 +53,8 @@ class Allotment:
     def outline(self) -> int:
         """A checksum that is the same wherever the shares fit together, in whatever folder."""
         dealt = [
-            (list(holders.items()), origins.file_id(path), self._indexed)
-            if len(holders) > 1
-            else list(holders)
-            for path, holders in sorted(self._holders.items())
+            (list(holders.items()), self._indexed) if len(holders) > 1 else list(holders)
+            for _, holders in sorted(self._holders.items())
         ]
         return zlib.crc32(ascii([len(self.paths), dealt]).encode())
 
@@ -66,8 +67,7 @@ class Allotment:
         if holders := self._holders.get(path):
             if len(holders) == 1:
                 return WHOLE
-            # The parts rotate from file to file, which spreads remainders.
-            turn = mix(origins.file_id(path))
+            turn = self._turns[path]
             at = (list(holders).index(consumer) + turn) % len(holders)
             sizes = list(holders.values())
             cut = -turn % len(sizes)
