@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -11,4 +11,7 @@ class Term:
     cost: int
 
 def term(name: str, operands: Sequence[Term | Views]) -> Term | None: ...
+def viewed(
+    formula: Term | Views, change: Callable[[Views], Views]
+) -> tuple[Term | Views, np.ndarray]: ...
 def evaluate(formula: Term | Views, out: Views) -> None: ...

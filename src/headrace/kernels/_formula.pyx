@@ -86,6 +86,30 @@ def term(str name, operands):
     return made
 
 
+def viewed(formula, change):
+    """The formula with `change(views)` for each of its `Views`, and the shapes that those have."""
+    cdef dict changed = {}
+    rebuilt = with_changed_views(formula, change, changed)
+    # The first part to be finished is at the bottom, and so is a table of arrays.
+    return rebuilt, next(iter(changed.values())).shapes
+
+
+cdef with_changed_views(part, change, dict changed):
+    cdef Term old, made
+    if part in changed:
+        return changed[part]
+    if type(part) is Term:
+        old, made = part, Term.__new__(Term)
+        made.loop, made.dtype, made.name, made.cost = old.loop, old.dtype, old.name, old.cost
+        made.operands = tuple([with_changed_views(each, change, changed) for each in old.operands])
+        changed[part] = made
+    else:
+        changed[part] = <Views?>change(part)
+        if changed[part].dtype != part.dtype:
+            raise ValueError("a change of views must keep their dtype")
+    return changed[part]
+
+
 cdef struct Slot:
     # Either a loop and the slots that it reads, or else arrays and the walk through one of them.
     hr_item_loop loop

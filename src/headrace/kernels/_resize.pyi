@@ -11,5 +11,6 @@ def resize(
     align_corners: bool = False,
     half_pixel_centers: bool = False,
     antialias: bool = False,
+    byte_scale: float = 1,
 ) -> None: ...
 def crop(images: Views, out: Views, boxes: ndarray, method: str, outside: float) -> None: ...

@@ -28,6 +28,7 @@ cdef extern from "resize.h" nogil:
         char* out
         int64_t source_stride, out_stride, channels, itemsize, pitch
         float* scratch
+        float byte_scale
         bint is_box
     int64_t hr_most_taps(const hr_sampling* how, int64_t before, int64_t after)
     void hr_find_taps(hr_axis* axis, const hr_sampling* how, int64_t before, int64_t after)
@@ -54,12 +55,15 @@ cdef dict METHODS = {
 
 def resize(
     Views images not None, Views out not None, str method, bint align_corners=False,
-    bint half_pixel_centers=False, bint antialias=False,
+    bint half_pixel_centers=False, bint antialias=False, float byte_scale=1,
 ):
-    """Fill each array of `out` from its image. But for "nearest", uint8 or float32 give float32."""
+    """Fill each array of `out` from its image. But for "nearest", uint8 or float32 give float32.
+
+    Each uint8 sample is multiplied by `byte_scale` as it is read.
+    """
     cdef hr_resizing job
     job.how = hr_sampling(METHODS[method], align_corners, half_pixel_centers, antialias)
-    job.is_box = False
+    job.is_box, job.byte_scale = False, byte_scale
     _memory = prepare(&job, images, out)
     cdef Py_ssize_t i
     with nogil:
@@ -75,7 +79,7 @@ def crop(
     """Resize a box (top, left, bottom, right) of each image. Its corners are centres of pixels."""
     cdef hr_resizing job
     job.how = hr_sampling(HR_NEAREST if method == "nearest" else HR_LINEAR, False, False, False)
-    job.is_box = True
+    job.is_box, job.byte_scale = True, 1
     out.require(np.float32, boxes.shape[0], 3, 2)
     if boxes.shape[1] != 4:
         raise ValueError("a box must have 4 numbers")

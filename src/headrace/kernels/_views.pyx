@@ -205,6 +205,17 @@ cdef class Views:
             arrays.append(_view(self, i, self.rank, self.shape(i), self.strides(i)))
         return arrays
 
+    def only_item(self):
+        """A NumPy view of shape (), if all the arrays only repeat that one item; else None."""
+        cdef Py_ssize_t i, axis
+        for i in range(self.count):
+            if self.data[i] != self.data[0] or not self.size(i):
+                return None
+            for axis in range(self.rank):
+                if self.shape(i)[axis] > 1 and self.strides(i)[axis]:
+                    return None
+        return _view(self, 0, 0, NULL, NULL) if self.count else None
+
     def end_to_end(self):
         """One NumPy vector of all items, if they lie so in one array; else None."""
         cdef int64_t total = 0, stride = self.itemsize

@@ -57,6 +57,18 @@ HR_DEFINE_HSV(double, fabs)
 #define ADD_SIXTHS(a, sixths) (float)((a) + (sixths) * (1.0 / 6))
 #include "colour_changes.h"
 
+HR_INLINE void hr_hue(const float *in, float turn, float *out) {
+    float levels[3];
+    hr_turned_hue(in, turn, levels);
+    hr_from_levels(levels, out);
+}
+
+HR_INLINE void hr_saturation(const float *in, float factor, float *out) {
+    float scaled[3];
+    hr_scaled_saturation(in, factor, scaled);
+    hr_from_saturation(scaled, out);
+}
+
 #define HR_EACH_PIXEL(real, change)                                            \
     for (int64_t at = 0; at < 3 * pixels; at += 3)                             \
         change((const real *)in + at, amount, (real *)out + at);               \
@@ -113,26 +125,43 @@ HR_VECTOR HR_INLINE __m256 hr_turned(__m256 eight, int by) {
     return _mm256_permutevar8x32_ps(eight, places);
 }
 
-HR_VECTOR HR_INLINE void hr_by_eights(int change, const float *in, int64_t pixels, float amount,
+HR_VECTOR HR_INLINE void hr_load_channels(const float *pixels, __m256 channels[3]) {
+    __m256 mixed[3];
+    for (int k = 0; k < 3; k++) mixed[k] = _mm256_loadu_ps(pixels + 8 * k);
+    hr_sort_channels(mixed, channels);
+    for (int c = 1; c < 3; c++) channels[c] = hr_turned(channels[c], c);
+}
+
+HR_VECTOR HR_INLINE void hr_store_channels(const __m256 channels[3], float *pixels) {
+    __m256 turned[3] = {channels[0], hr_turned(channels[1], 7), hr_turned(channels[2], 6)}, mixed[3];
+    hr_sort_channels(turned, mixed);
+    for (int k = 0; k < 3; k++) _mm256_storeu_ps(pixels + 8 * k, mixed[k]);
+}
+
+#define HR_EIGHTS_AT_ONCE 32
+
+/* Each step is a loop of its own. One chain of all is too long for the processor to overlap. */
+HR_VECTOR HR_INLINE void hr_by_eights(int change, const float *in, int64_t eights, float amount,
                                       float *out) {
-    for (int64_t at = 0; at < 3 * pixels; at += 24) {
-        __m256 mixed[3], old[3], new[3];
-        for (int k = 0; k < 3; k++) mixed[k] = _mm256_loadu_ps(in + at + 8 * k);
-        hr_sort_channels(mixed, old);
-        for (int c = 1; c < 3; c++) old[c] = hr_turned(old[c], c);
-        if (change == HR_HUE) hr_hue_of_eight(old, amount, new);
-        else hr_saturation_of_eight(old, amount, new);
-        for (int c = 1; c < 3; c++) new[c] = hr_turned(new[c], 8 - c);
-        hr_sort_channels(new, mixed);
-        for (int k = 0; k < 3; k++) _mm256_storeu_ps(out + at + 8 * k, mixed[k]);
+    __m256 held[HR_EIGHTS_AT_ONCE][3];
+    for (int64_t count; eights; eights -= count, in += 24 * count, out += 24 * count) {
+        count = eights < HR_EIGHTS_AT_ONCE ? eights : HR_EIGHTS_AT_ONCE;
+        for (int at = 0; at < count; at++) hr_load_channels(in + 24 * at, held[at]);
+        for (int at = 0; at < count; at++)
+            if (change == HR_HUE) hr_turned_hue_of_eight(held[at], amount, held[at]);
+            else hr_scaled_saturation_of_eight(held[at], amount, held[at]);
+        for (int at = 0; at < count; at++)
+            if (change == HR_HUE) hr_from_levels_of_eight(held[at], held[at]);
+            else hr_from_saturation_of_eight(held[at], held[at]);
+        for (int at = 0; at < count; at++) hr_store_channels(held[at], out + 24 * at);
     }
 }
 
 HR_VECTOR static void hr_colours_vector(int change, const void *in, int64_t pixels, float amount,
                                         void *out) {
     int64_t done = change == HR_HUE || change == HR_SATURATION ? pixels - pixels % 8 : 0;
-    if (change == HR_HUE) hr_by_eights(HR_HUE, in, done, amount, out);
-    else hr_by_eights(HR_SATURATION, in, done, amount, out);
+    if (change == HR_HUE) hr_by_eights(HR_HUE, in, done / 8, amount, out);
+    else hr_by_eights(HR_SATURATION, in, done / 8, amount, out);
     hr_colours(change, (const float *)in + 3 * done, pixels - done, amount, (float *)out + 3 * done);
 }
 #else

@@ -12,14 +12,14 @@
 typedef float hr_pixel __attribute__((vector_size(HR_LANES * sizeof(float))));
 
 /* Rows are contiguous, of floats or else bytes. `scratch` has HR_SCRATCH_ROWS, `pitch` floats apart,
-   each with room for a row of either image and 8 floats more. */
+   each with room for a row of either image and 8 floats more. Bytes count times `byte_scale`. */
 typedef struct {
     hr_sampling how;
     hr_axis rows, columns;
     const char *source;
     char *out;
     int64_t source_stride, out_stride, channels, itemsize, pitch;
-    float *scratch;
+    float *scratch, byte_scale;
     int is_box;
     const void *plan; /* For hr_mix_bytes, or NULL. */
 } hr_resizing;
@@ -41,8 +41,9 @@ HR_INLINE float *hr_out_row(const hr_resizing *job, int64_t y) {
 HR_INLINE void hr_widen_row(const hr_resizing *job, int64_t y, float *restrict out) {
     const uint8_t *restrict row = (const uint8_t *)hr_source_row(job, y);
     int64_t size = job->columns.before * job->channels;
+    const float scale = job->byte_scale;
     if (job->itemsize > 1) memcpy(out, row, size * sizeof(float));
-    else for (int64_t at = 0; at < size; at++) out[at] = row[at];
+    else for (int64_t at = 0; at < size; at++) out[at] = row[at] * scale;
 }
 
 /* Mixes the pairs of columns in one or two source rows, which share the cost of reading the taps. */
@@ -88,12 +89,13 @@ HR_INLINE void hr_weigh_along(const hr_resizing *job, int64_t channels) {
 /* These two set `size` floats to the weighted sum of the source rows that the taps name. */
 static void hr_weigh_down(const hr_resizing *job, const hr_tap *tap, const hr_tap *end,
                           int64_t size, float *restrict out) {
+    const float scale = job->byte_scale;
     memset(out, 0, size * sizeof(float));
     for (; tap < end; tap++) {
         const uint8_t *restrict bytes = (const uint8_t *)hr_source_row(job, tap->index);
         const float *restrict floats = (const float *)bytes, weight = tap->weight;
         if (job->itemsize > 1) for (int64_t at = 0; at < size; at++) out[at] += floats[at] * weight;
-        else for (int64_t at = 0; at < size; at++) out[at] += bytes[at] * weight;
+        else for (int64_t at = 0; at < size; at++) out[at] += bytes[at] * scale * weight;
     }
 }
 

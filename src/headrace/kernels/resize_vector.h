@@ -9,7 +9,8 @@ HR_VECTOR HR_INLINE __m256 hr_eight_samples(const char *row, int64_t at, int byt
 }
 
 HR_VECTOR HR_INLINE void hr_weigh_strips(const hr_resizing *job, const hr_tap *first,
-                                         const hr_tap *end, int64_t size, int bytes, float *out) {
+                                         const hr_tap *end, int64_t size, int bytes, float scale,
+                                         float *out) {
     const char *source = job->source;
     const int64_t stride = job->source_stride;
     for (int64_t at = 0; at < size; at += HR_STRIP) {
@@ -19,7 +20,7 @@ HR_VECTOR HR_INLINE void hr_weigh_strips(const hr_resizing *job, const hr_tap *f
             const char *strip = source + tap->index * stride + at * (bytes ? 1 : sizeof(float));
             __asm__("" : "+r"(strip)); /* With one register for the address, a load is cheaper. */
             for (int part = 0; part < HR_STRIP / 8; part++)
-                sums[part] += hr_eight_samples(strip, 8 * part, bytes) * tap->weight;
+                sums[part] += hr_eight_samples(strip, 8 * part, bytes) * scale * tap->weight;
         }
         for (int part = 0; part < HR_STRIP / 8; part++)
             _mm256_storeu_ps(out + at + 8 * part, sums[part]);
@@ -29,8 +30,9 @@ HR_VECTOR HR_INLINE void hr_weigh_strips(const hr_resizing *job, const hr_tap *f
 HR_VECTOR static void hr_weigh_down_vector(const hr_resizing *job, const hr_tap *first,
                                            const hr_tap *end, int64_t size, float *out) {
     if (size < HR_STRIP) hr_weigh_down(job, first, end, size, out);
-    else if (job->itemsize == 1) hr_weigh_strips(job, first, end, size, 1, out);
-    else hr_weigh_strips(job, first, end, size, 0, out);
+    else if (job->itemsize > 1) hr_weigh_strips(job, first, end, size, 0, 1, out);
+    else if (job->byte_scale == 1) hr_weigh_strips(job, first, end, size, 1, 1, out);
+    else hr_weigh_strips(job, first, end, size, 1, job->byte_scale, out);
 }
 
 /* How eight new samples are mixed from a row of bytes. Each four of them need at most 16 bytes from
@@ -72,6 +74,7 @@ HR_VECTOR HR_INLINE void hr_mix_planned(const hr_resizing *job, int count, const
     const char *sources[2] = {hr_source_row(job, rows[0].index),
                               hr_source_row(job, rows[count - 1].index)};
     float *out[2] = {mixed[0], mixed[count - 1]};
+    const float scale = job->byte_scale;
     for (int64_t at = 0, size = job->columns.after * job->channels; at < size; at += 8, entry++) {
         const int64_t starts[2] = {entry->starts[0], entry->starts[1]};
         for (int y = 0; y < count; y++) {
@@ -79,7 +82,7 @@ HR_VECTOR HR_INLINE void hr_mix_planned(const hr_resizing *job, int count, const
             __m256 sides[2];
             for (int side = 0; side < 2; side++) {
                 __m256i picks = _mm256_loadu_si256((const __m256i *)entry->picks[side]);
-                sides[side] = _mm256_cvtepi32_ps(_mm256_shuffle_epi8(bytes, picks));
+                sides[side] = _mm256_cvtepi32_ps(_mm256_shuffle_epi8(bytes, picks)) * scale;
             }
             __m256 shares = _mm256_loadu_ps(entry->shares);
             _mm256_storeu_ps(out[y] + at, sides[0] + (sides[1] - sides[0]) * shares);

@@ -94,6 +94,8 @@ class Shared(Column):
     def stacked(self) -> Value | None:
         if type(self.value) is np.ndarray:
             return _views.repeated(self.value, self.count)
+        if type(self.value) is Strings:
+            return self.value.moved(lambda array: _views.repeated(array, self.count))
         if isinstance(self.value, Handle):
             return None
         return arrays.broadcast_to(self.value, (self.count, *self.value.shape))

@@ -55,22 +55,7 @@ class Lazy(Column):
 
     def viewed(self, change: Callable[[Views], Views]) -> Lazy:
         """The column after a change that only picks and places items, made before its ops."""
-        if isinstance(self.formula, Views):
-            return Lazy(change(self.formula))
-        changed: dict[Formula, Any] = {}
-
-        def rebuilt(part: Formula) -> Any:
-            if part not in changed:
-                changed[part] = (
-                    change(part)
-                    if isinstance(part, Views)
-                    else _formula.term(part.name, [rebuilt(each) for each in part.operands])
-                )
-            return changed[part]
-
-        formula = rebuilt(self.formula)
-        # The first part to be finished is at the bottom, and so is a table of arrays.
-        return Lazy(formula, next(iter(changed.values())).shapes)
+        return Lazy(*_formula.viewed(self.formula, change))
 
     def write_to(self, out: Views) -> None:
         """Work out the items, into arrays of the same shapes."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 import weakref
@@ -36,11 +37,11 @@ class Meter:
         outer = _running.get()
         if outer is self:
             return work(*arguments)
-        token, start = _running.set(self), time.thread_time()
+        token, start = _running.set(self), _cpu_seconds()
         try:
             return work(*arguments)
         finally:
-            spent, thread = time.thread_time() - start, threading.get_ident()
+            spent, thread = _cpu_seconds() - start, threading.get_ident()
             _running.reset(token)
             self._seconds[thread] = self._seconds.get(thread, 0.0) + spent
             if outer is not None:
@@ -57,7 +58,23 @@ class Meter:
         return sum(holder.held_bytes() for each in list(self._holders) if (holder := each()))
 
 
+class _LastReading(threading.local):
+    at = -math.inf
+    cpu = 0.0
+
+
+def _cpu_seconds() -> float:
+    """This thread's CPU time. That takes a system call, so the wall clock bridges short spans."""
+    now = time.perf_counter()
+    if (since := now - _last.at) < _BRIDGED_SECONDS:
+        return _last.cpu + since
+    _last.at, _last.cpu = now, time.thread_time()
+    return _last.cpu
+
+
 _SWEEP_EVERY = 64
+_BRIDGED_SECONDS = 200e-6
+_last = _LastReading()
 _running: ContextVar[Meter | None] = ContextVar("meter", default=None)
 
 

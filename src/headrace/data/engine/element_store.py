@@ -18,6 +18,8 @@ from headrace.values.strings import Strings
 from headrace.values.workers import Workers
 
 _LARGE_ELEMENT = 256 << 10
+_LEAST_GROWTH = 3
+_MOST_GROWTH = 32
 
 _Picked = tuple[Callable[[], Column], int]
 """What makes a column once the copies before it are done, and the column's size in bytes."""
@@ -27,10 +29,12 @@ class ElementStore:
     """Adding and picking cost in proportion to what is added or picked, not to what is held.
 
     Its caller only keeps the accounts. The bytes are moved by the workers, or by deferred work.
+    Up to `expected` elements it grows in large steps, since each step moves all that it holds.
     """
 
-    def __init__(self, workers: Workers) -> None:
+    def __init__(self, workers: Workers, expected: int = 0) -> None:
         self.count = 0
+        self._expected = expected
         self._stores: list[Any] = []
         self._copies = Copies(workers)
 
@@ -79,10 +83,11 @@ class ElementStore:
     def _store_for(self, column: Column) -> _Even | _Apart:
         store: _Even | _Apart = _Apart(self._copies)
         if column.nbytes < _LARGE_ELEMENT * column.count:
+            times = self._expected / column.count
             if (whole := column.stacked()) is not None:
-                store = _Even(whole, self._copies)
+                store = _Even(whole, self._copies, times)
             elif type(column) is Varying:
-                store = _Uneven(column.flat, self._copies)
+                store = _Uneven(column.flat, self._copies, times)
         store.add(column)
         return store
 
@@ -90,12 +95,13 @@ class ElementStore:
 class _Rows:
     """An array that grows along its first axis, and shrinks in place.
 
-    With `copies`, its size changes at once, but its values only when those are done.
+    With `copies`, its size changes at once, but its values only when those are done. It is expected
+    to reach so many `times` the rows of `like`.
     """
 
-    def __init__(self, like: np.ndarray, copies: Copies | None = None) -> None:
+    def __init__(self, like: np.ndarray, copies: Copies | None = None, times: float = 0) -> None:
         self._room = np.empty((0, *like.shape[1:]), like.dtype)
-        self._copies = copies
+        self._copies, self._expected = copies, int(times * len(like))
         self.used = self._room
 
     @property
@@ -105,11 +111,12 @@ class _Rows:
     def extended(self, count: int) -> np.ndarray:
         """Add rows, and return them to be filled."""
         size = len(self.used)
-        if size + count > len(self._room):
+        if (needed := size + count) > len(self._room):
             # Room that is never written costs no memory.
-            self._room = np.empty((3 * (size + count), *self._room.shape[1:]), self._room.dtype)
+            rows = min(_LEAST_GROWTH * max(needed, self._expected), _MOST_GROWTH * needed)
+            self._room = np.empty((rows, *self._room.shape[1:]), self._room.dtype)
             self._move(partial(np.copyto, self._room[:size], self.used), reads_store=True)
-        self.used = self._room[: size + count]
+        self.used = self._room[:needed]
         return self.used[size:]
 
     def add(self, rows: np.ndarray) -> None:
@@ -133,8 +140,10 @@ class _Rows:
 
 
 class _StringRows:
-    def __init__(self, like: Strings, copies: Copies) -> None:
-        self._data, self._copies = _Rows(like.data, copies), copies
+    def __init__(self, like: Strings, copies: Copies, times: float) -> None:
+        # The strings may be a small part of their buffer, or repeat it.
+        times *= int(like.lengths.sum()) / max(len(like.data), 1)
+        self._data, self._copies = _Rows(like.data, copies, times), copies
         self._starts, self._lengths = _Rows(like.starts), _Rows(like.lengths)
 
     @property
@@ -162,10 +171,10 @@ class _StringRows:
 class _Even:
     """Holds a column whose values have one shape."""
 
-    def __init__(self, like: Value, copies: Copies) -> None:
+    def __init__(self, like: Value, copies: Copies, times: float) -> None:
         self._shape = like.shape[1:]
         self._of_strings = type(like) is Strings
-        self._rows: Any = (_StringRows if self._of_strings else _Rows)(like, copies)
+        self._rows: Any = (_StringRows if self._of_strings else _Rows)(like, copies, times)
 
     @property
     def nbytes(self) -> int:
@@ -197,8 +206,8 @@ class _Even:
 class _Uneven(_Even):
     """Holds a column whose values differ in their first size."""
 
-    def __init__(self, like: Value, copies: Copies) -> None:
-        super().__init__(like, copies)
+    def __init__(self, like: Value, copies: Copies, times: float) -> None:
+        super().__init__(like, copies, times)
         self._splits = _Rows(np.zeros(1, np.int64))
         self._splits.add(np.zeros(1, np.int64))
 

@@ -76,7 +76,7 @@ class _Cursor(Passing):
         # Closing the gaps holds up all other copies, so with more threads it is done less often.
         self._tidy_every = max(2, context.lookahead // 4)
         self._tidy_after = 0
-        self._store = ElementStore(context.workers)
+        self._store = ElementStore(context.workers, size)
         self._arrived: int = state["mark"]["arrived"] if state else 0
         self._consumed: int = state["mark"]["consumed"] if state else 0
         self._marks = deque([self._mark()])

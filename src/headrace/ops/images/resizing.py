@@ -16,6 +16,7 @@ from headrace.kernels._formula import Term
 from headrace.kernels._views import Views
 from headrace.ops.arrays.numbers import lazily_converted
 from headrace.values import dtypes
+from headrace.values.columns import Column, Shared
 from headrace.values.lazy import Lazy
 
 
@@ -40,7 +41,7 @@ class _Resize(PerArray, abstract=True):
     def result_dtype(self, dtype: np.dtype) -> np.dtype:
         return np.dtype(np.float32)
 
-    def result_shapes(self, shapes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    def result_shapes(self, shapes: np.ndarray, sizes: np.ndarray, *_: Any) -> np.ndarray:
         if not shapes[:, -3:].all():
             shape = tuple(shapes[shapes[:, -3:].min(axis=1).argmin()].tolist())
             raise ValueError(f"expected images that are not empty, but got shape {shape}")
@@ -56,9 +57,26 @@ class _Resize(PerArray, abstract=True):
             source = Lazy(cast.operands[0], source.shapes)
         return source if source.dtype == np.uint8 else lazily_converted(source, dtypes.float32)
 
-    def fill(self, images: Views, out: Views, sizes: np.ndarray) -> None:
+    def batch_lazily(self, first: Column, *others: Column) -> Column | None:
+        # The kernel also scales bytes, which spares the floats of `convert_image_dtype`.
+        if self.kernel_type != "nearest" and (scaled := _scaled_bytes(first)):
+            first, others = scaled[0], (*others, Shared(scaled[1], first.count))
+        return super().batch_lazily(first, *others)
+
+    def fill(self, images: Views, out: Views, sizes: np.ndarray, scales: Any = (1,)) -> None:
         grid = self.align_corners, self.half_pixel_centers
-        _resize.resize(images, out, self.kernel_type, *grid, self.antialias)
+        _resize.resize(images, out, self.kernel_type, *grid, self.antialias, scales[0])
+
+
+def _scaled_bytes(column: Column) -> tuple[Lazy, np.ndarray] | None:
+    """The bytes and the number, if the column is still to be worked out as their product."""
+    if type(column) is Lazy:
+        match column.formula:
+            case Term(name="Mul", operands=[Term(name="Cast_float32") as cast, Views() as factors]):
+                (samples,), scale = cast.operands, factors.only_item()
+                if samples.dtype == np.uint8 and scale is not None:
+                    return Lazy(samples, column.shapes), scale
+    return None
 
 
 class _OnGrid(_Resize, abstract=True):
