@@ -74,6 +74,11 @@ cdef class Term:
 
 def term(str name, operands):
     """The op of this name applied to the operands, or None if there is no loop for their dtypes."""
+    first = operands[0]
+    if name == "Maximum" and type(first) is Term and first.name == "Minimum":
+        # One loop reads and writes at the same time, where two would wait for each in turn.
+        if (clipped := term("Clip", [*first.operands, *operands[1:]])) is not None:
+            return clipped
     found = LOOPS.get((name, *[operand.dtype for operand in operands]))
     if found is None:
         return None

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "cpu.h"
+#include "fetching.h"
 
 enum { HR_HUE, HR_SATURATION, HR_TO_HSV, HR_FROM_HSV, HR_TO_HSV_64, HR_FROM_HSV_64 };
 
@@ -147,12 +147,16 @@ HR_VECTOR HR_INLINE void hr_by_eights(int change, const float *in, int64_t eight
     for (int64_t count; eights; eights -= count, in += 24 * count, out += 24 * count) {
         count = eights < HR_EIGHTS_AT_ONCE ? eights : HR_EIGHTS_AT_ONCE;
         for (int at = 0; at < count; at++) hr_load_channels(in + 24 * at, held[at]);
-        for (int at = 0; at < count; at++)
+        for (int at = 0; at < count; at++) {
+            for (int line = 0; line < 2; line++) hr_fetch_ahead(out + 24 * at, 48 * line);
             if (change == HR_HUE) hr_turned_hue_of_eight(held[at], amount, held[at]);
             else hr_scaled_saturation_of_eight(held[at], amount, held[at]);
-        for (int at = 0; at < count; at++)
+        }
+        for (int at = 0; at < count; at++) {
+            for (int line = 0; line < 2; line++) hr_fetch_ahead(in + 24 * (count + at), 48 * line);
             if (change == HR_HUE) hr_from_levels_of_eight(held[at], held[at]);
             else hr_from_saturation_of_eight(held[at], held[at]);
+        }
         for (int at = 0; at < count; at++) hr_store_channels(held[at], out + 24 * at);
     }
 }

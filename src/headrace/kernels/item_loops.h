@@ -25,6 +25,12 @@ static inline uint8_t hr_saturated(int32_t number) {
     return (uint8_t)(number > 255 ? 255 : number);
 }
 
+/* Minimum and then Maximum. */
+HR_INLINE float hr_clipped(float a, float high, float low) {
+    a = hr_pick_float((a < high) | (a != a), a, high);
+    return hr_pick_float((a > low) | (a != a), a, low);
+}
+
 /* In doubles the remainder is exact while the quotient is small, and many times as fast. */
 static inline float hr_floor_mod(float a, float b) {
     double quotient = (double)a / b;
@@ -64,6 +70,7 @@ static inline float hr_floor_mod(float a, float b) {
     HR_INTEGER_LOOPS(uint8, uint8_t) HR_INTEGER_LOOPS(int32, uint32_t)                             \
     HR_INTEGER_LOOPS(int64, uint64_t) TWO(FloorMod, float32, float32, hr_floor_mod(a, b))          \
     HR_FLOAT_LOOPS(float32, f) HR_FLOAT_LOOPS(float64, )                                           \
+    THREE(Clip, float32, float32, float32, hr_clipped(a, b, c))                                    \
     TWO(LogicalAnd, bool_, bool_, !!a & !!b) TWO(LogicalOr, bool_, bool_, !!a | !!b)                   \
     ONE(LogicalNot, bool_, bool_, !a)                                                                \
     HR_INTEGER_CASTS(uint8) HR_INTEGER_CASTS(int32) HR_INTEGER_CASTS(int64)                        \
