@@ -12,6 +12,7 @@
 
 #define HR_HEADER ((size_t)64)
 #define HR_IDLE_SPARE ((size_t)128 << 20) /* The most that is kept while no iterator runs. */
+#define HR_ROOMY ((size_t)256 << 20)      /* Up to this total, no spare block gives way to a new one. */
 #define HR_MOST_UNFIT ((size_t)24 << 20)  /* The spare that may stay beside a new block. */
 #define HR_MAPPED ((size_t)1 << 20)       /* From here on, a freed block goes back to the system. */
 #define HR_HUGE ((size_t)16 << 20)        /* Smaller blocks gain nothing from huge pages. */
@@ -142,7 +143,7 @@ static void hr_count_iterators(int change) {
 static hr_block *hr_new_block(size_t size, size_t capacity, int zeroed) {
     size_t live = hr_live_bytes + capacity, peak = hr_peak_bytes, spare = hr_spare_bytes;
     peak = peak > live ? peak : live;
-    if (spare > HR_MOST_UNFIT && live + spare > peak + peak / 4 && live + spare > HR_IDLE_SPARE)
+    if (spare > HR_MOST_UNFIT && live + spare > peak + peak / 4 && live + spare > HR_ROOMY)
         hr_trim_spare(spare > capacity ? spare - capacity : 0);
     hr_block *block;
     if (capacity < HR_MAPPED) {
