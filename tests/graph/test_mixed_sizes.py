@@ -151,7 +151,7 @@ def test_each_loop_has_the_bits_of_numpy(dtype, either_path):
         results += [x < y, x <= y, x > y, x >= y, tf.equal(x, y), tf.not_equal(x, y)]
         if x.dtype.is_floating:
             results += [x / y, -x, abs(x), tf.square(x), tf.round(x), tf.floor(x), tf.math.ceil(x)]
-            results += [x % y]
+            results += [x % y, tf.clip_by_value(x, -y, y), tf.clip_by_value(x, y, 2.0)]
         else:
             results += [x & y, x | y, x ^ y, tf.bitwise.left_shift(x, y)]
             results += [tf.bitwise.right_shift(x, y)]
@@ -176,6 +176,17 @@ def test_one_large_element_has_the_bits_of_eager_calls(name):
     (fused,) = check_rules(FUNCTIONS[name], [image], NUMBERS[:1])
     eager = tf.nest.flatten(FUNCTIONS[name](tf.constant(image), tf.constant(NUMBERS[0])))
     assert list(map(bits, fused)) == [bits(tensor.known) for tensor in eager]
+
+
+@pytest.mark.parametrize("method", ["nearest", "bilinear", "bicubic", "area", "lanczos3"])
+def test_bytes_that_are_scaled_while_they_are_resized(method, either_path):
+    def scaled(x, n):
+        factors = 1 / 255, floats(n), [0.1, 0.2, 0.3], floats(x[:1, :1, :1])
+        sources = [floats(x)[n:] * factor for factor in factors]
+        sources.append(tf.image.convert_image_dtype(tf.stack([x, x[::-1]]), tf.float32))
+        return [tf.image.resize(each, [21, 17 + 9 * n], method) for each in sources]
+
+    assert check_rules(scaled, images(SHAPES["mixed"]), NUMBERS)
 
 
 def test_values_that_are_not_aligned():

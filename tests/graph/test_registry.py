@@ -1,5 +1,9 @@
+import numpy as np
+import pytest
+from oracle import check_rules
+
 import headrace as tf
-from headrace.graph.batching import PerItem
+from headrace.graph.batching import Elementwise, PerItem
 from headrace.graph.signature import In, Out
 
 
@@ -31,3 +35,12 @@ def test_raw_ops_has_the_latest_of_a_users_classes():
     inverting_op("Inverted")
     assert tf.raw_ops.Inverted is not earlier
     assert int(tf.raw_ops.Inverted(x=5)) == 250
+
+
+@pytest.mark.parametrize("name", ["Neg", "Abs"])
+def test_an_own_op_is_not_fused_as_the_built_in_one_of_its_name(name):
+    members = {"x": In(), "y": Out(), "compute": lambda self, x: x + 1}
+    members["infer"] = lambda self, x: (x.dtype, x.shape)
+    own = type(name, (Elementwise,), {**members, "__module__": __name__})
+    images = [np.zeros((40 + side, 90 - side), "f4") for side in range(3)]
+    assert all((result == 1).all() for (result,) in check_rules(own.apply, images))

@@ -45,7 +45,7 @@ def test_every_form_keeps_its_values_through_each_move(runs, rng):
     assert content(whole.take(picks).detached().values()) == picked
     assert content(whole.cut(picks[0], len(flat)).values()) == content(flat[picks[0] :])
 
-    store = ElementStore(Workers(1))
+    store = ElementStore(Workers(1), expected=rng.choice([0, 5, 2**62]))
     for part in parts:
         store.add(Chunk([part], unknown(part.count)))
     (chunk,) = store.remove(store.keep(picks))[0].run()

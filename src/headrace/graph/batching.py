@@ -9,6 +9,7 @@ import numpy as np
 
 from headrace.graph.mixed_sizes import HasLazyRule
 from headrace.graph.op import Op
+from headrace.graph.registry import is_built_in
 from headrace.values import arrays, lazy
 from headrace.values.arrays import Handle, Value
 from headrace.values.columns import Column, Listed, Shared, Stacked, Varying, in_shapes, row_ids
@@ -66,7 +67,7 @@ class PerItem(Op, abstract=True):
 class Elementwise(HasLazyRule, abstract=True):
     """Broadcasts its inputs against each other as NumPy does, and gives a result of that shape.
 
-    It is fused with its neighbours if `kernels/item_loops.h` has a loop of its name.
+    A built-in one is fused with its neighbours if `kernels/item_loops.h` has a loop of its name.
     """
 
     touches_items = True
@@ -81,7 +82,7 @@ class Elementwise(HasLazyRule, abstract=True):
         operands = given and lazy.broadcast(given)
         if not operands:
             return None
-        if (fused := lazy.applied(self.loop_name, operands)) is not None:
+        if is_built_in(type(self)) and (fused := lazy.applied(self.loop_name, operands)):
             return fused
         shapes = operands[0].shapes
         if (shapes == shapes[0]).all():

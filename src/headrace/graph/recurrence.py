@@ -8,6 +8,7 @@ import numpy as np
 
 from headrace.graph.function import Function
 from headrace.graph.node import Operation
+from headrace.graph.registry import find_op
 from headrace.graph.specs import Layout, TensorSpec
 from headrace.graph.tensor import Tensor
 from headrace.values import columns, dtypes
@@ -73,7 +74,8 @@ def layout_of(tensors: Sequence[Tensor]) -> Layout:
 
 def term_added(before: Tensor, after: Tensor) -> Tensor | None:
     """What is added to a part of the state, if that is all that a step does to it."""
-    if after.is_eager or after.op.type != "AddV2" or after.dtype not in _SUMMED:
+    is_sum = not after.is_eager and type(after.op.definition) is find_op("AddV2")
+    if not is_sum or after.dtype not in _SUMMED:
         return None
     others = [tensor for tensor in after.op.inputs if tensor is not before]
     fixed = len(others) == 1 and before.shape.is_fully_defined() and others[0].shape == before.shape

@@ -8,9 +8,14 @@ _BUILT_IN: dict[str, Any] = {}
 _USERS: dict[str, Any] = {}
 
 
+def is_built_in(op_class: Any) -> bool:
+    """Whether the class is headrace's own, so that its name says what it does."""
+    return op_class.__module__.startswith("headrace.")
+
+
 def register(op_class: Any) -> None:
     """Enter an op class. A user's own is kept apart, and so never takes a built-in one's place."""
-    table = _BUILT_IN if op_class.__module__.startswith("headrace.") else _USERS
+    table = _BUILT_IN if is_built_in(op_class) else _USERS
     table[op_class.__name__] = table[op_class.op_type] = op_class
 
 

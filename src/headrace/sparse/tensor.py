@@ -10,6 +10,7 @@ import numpy as np
 from headrace import errors, ops
 from headrace.graph import static
 from headrace.graph.conversion import convert_to_tensor, to_tensor
+from headrace.graph.registry import is_built_in
 from headrace.graph.specs import TensorSpec, TypeSpec
 from headrace.graph.tensor import CompositeTensor, Tensor
 from headrace.ops.ragged import RaggedBoundingShape, RaggedIndices
@@ -112,7 +113,7 @@ class SparseTensor(CompositeTensor):
         return changed
 
     def _apply_op(self, op: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        if op.op_type in _KEEPING_ZERO:
+        if is_built_in(op) and op.op_type in _KEEPING_ZERO:
             return self.with_values(op.apply(self.values, **keywords))
         if op is ops.Rank:
             return ops.Size.apply(self.dense_shape, **keywords)

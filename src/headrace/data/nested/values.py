@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 
 from headrace.data.engine import origins
 from headrace.data.engine.chunk import Chunk, joined
@@ -128,10 +128,14 @@ class Runs(Column):
         sliding = len(shifts) and 0 < shifts[0] <= length and not np.ptp(shifts)
         if not sliding or np.ptp(self.lengths) or len(numeric) < len(self.parts):
             return None
-        span = (length - 1) * self.stride + 1
-        picked = np.s_[self.starts[0] : self.starts[-1] + 1 : shifts[0], :: self.stride]
-        views = [np.moveaxis(sliding_window_view(array, span, 0), -1, 1) for array in numeric]
-        return [Stacked(view[picked]) for view in views]
+
+        def windows(array: np.ndarray) -> Column:
+            step, *inner = array.strides
+            shape = self.count, length, *array.shape[1:]
+            strides = int(shifts[0]) * step, self.stride * step, *inner
+            return Stacked(as_strided(array[self.starts[0] :], shape, strides, writeable=False))
+
+        return list(map(windows, numeric))
 
     def at(self, index: int) -> Value:
         start, length = int(self.starts[index]), int(self.lengths[index])
