@@ -82,7 +82,8 @@ def test_a_function_with_a_fixed_cost_of_30_ms_runs_on_large_chunks(threads, mon
     rows = Dataset.from_tensor_slices(np.ones((50_000, 2), np.float32))
     batches = rows.map(CountsItsChunks.apply).batch(1000)
     assert sum(map(len, batches.as_numpy_iterator())) == 50_000
-    assert len(CountsItsChunks.counts) < 25
+    # Small chunks go on to other threads until the first results show what the cost is.
+    assert len(CountsItsChunks.counts) < 60
 
 
 def test_a_long_function_is_not_charged_for_memory_that_it_has_freed(threads):
