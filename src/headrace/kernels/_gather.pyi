@@ -1,6 +1,7 @@
 from numpy import ndarray
 
 def gather(data: ndarray, starts: ndarray, lengths: ndarray, out: ndarray) -> None: ...
+def gather_to_start(data: ndarray, starts: ndarray, lengths: ndarray, out: ndarray) -> int: ...
 def gather_padded(
     data: ndarray,
     starts: ndarray,

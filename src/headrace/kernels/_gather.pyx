@@ -26,12 +26,21 @@ def gather(
     uint8_t[::1] out,
 ):
     """Copy the spans of `data` to `out`, end to end. Ascending spans may move within a buffer."""
+    if gather_to_start(data, starts, lengths, out) != out.shape[0]:
+        raise ValueError("the output does not have the size of the spans")
+
+
+cpdef int64_t gather_to_start(
+    const uint8_t[::1] data, const int64_t[::1] starts, const int64_t[::1] lengths,
+    uint8_t[::1] out,
+) except -1:
+    """As `gather`, but `out` may be longer. Returns how much of it was filled."""
     cdef int64_t total = check_spans(data.shape[0], starts, lengths), at = 0
     cdef Py_ssize_t i
-    if total != out.shape[0]:
-        raise ValueError("the output does not have the size of the spans")
+    if total > out.shape[0]:
+        raise ValueError("the output is too short for the spans")
     if total == 0:
-        return
+        return 0
     cdef PyThreadState* released = PyEval_SaveThread() if total > WORTH_DROPPING_GIL else NULL
     for i in range(starts.shape[0]):
         if i + 4 < starts.shape[0]:
@@ -40,6 +49,7 @@ def gather(
         at += lengths[i]
     if released:
         PyEval_RestoreThread(released)
+    return total
 
 
 def gather_padded(

@@ -12,7 +12,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from headrace.kernels import _formula, _gather, _views
 from headrace.values import dtypes
 from headrace.values.dtypes import DType
-from headrace.values.strings import Strings, in_one_buffer
+from headrace.values.strings import Strings, concatenated, in_one_buffer
 
 Value: TypeAlias = Any
 """An `np.ndarray` (also of shape ()), a `Strings`, or a `Handle`.
@@ -83,6 +83,8 @@ def concatenate(values: Sequence[Value], axis: int = 0) -> Value:
     """`np.concatenate` on any dtype."""
     if type(values[0]) is np.ndarray:
         return np.concatenate(values, axis)
+    if type(values[0]) is Strings and axis == 0:
+        return concatenated(values)
     return rearranged(lambda *arrays: np.concatenate(arrays, axis), *values)
 
 

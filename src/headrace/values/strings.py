@@ -119,15 +119,23 @@ class Strings:
         return f"Strings({self.to_numpy().tolist()!r})"
 
 
+def concatenated(parts: Sequence[Strings]) -> Strings:
+    """The arrays, joined along their first axis. No byte is copied if they share `data`."""
+    lengths = np.concatenate([part.lengths for part in parts])
+    if all(part.data is parts[0].data for part in parts):
+        return Strings(parts[0].data, np.concatenate([part.starts for part in parts]), lengths)
+    data, at = np.empty(int(lengths.sum()), np.uint8), 0
+    for part in parts:
+        at += _gather.gather_to_start(*part.spans(), data[at:])
+    return Strings.end_to_end(data, lengths)
+
+
 def in_one_buffer(parts: Sequence[Strings]) -> Sequence[Strings]:
     """The same arrays, copied if need be so that they share `data`."""
     if all(part.data is parts[0].data for part in parts):
         return parts
-    sizes = [int(part.lengths.sum()) for part in parts]
-    data, moved, at = np.empty(sum(sizes), np.uint8), [], 0
-    for part, size in zip(parts, sizes, strict=True):
-        _gather.gather(*part.spans(), data[at : at + size])
-        moved.append(Strings.end_to_end(data, part.lengths))
-        moved[-1].starts += at
-        at += size
+    whole, moved, at = concatenated([part.reshape(-1) for part in parts]), [], 0
+    for part in parts:
+        moved.append(whole[at : at + part.size].reshape(part.shape))
+        at += part.size
     return moved

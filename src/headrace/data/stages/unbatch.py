@@ -52,7 +52,7 @@ class _Cursor(Passing):
         parts = [rows for column in chunk.columns if self._dense and (rows := column.rows())]
         if not parts or len(parts) < len(chunk.columns):
             return None
-        if not all(np.array_equal(splits, parts[0][1]) for _, splits in parts):
+        if not all(np.array_equal(splits, parts[0][1]) for _, splits in parts[1:]):
             return None
         places = origins.ungrouped(chunk.origins, np.diff(parts[0][1]))
         return Chunk([Stacked(flat) for flat, _ in parts], places)
