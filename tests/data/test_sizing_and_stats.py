@@ -41,7 +41,7 @@ def test_chunks_keep_to_a_budget_that_grows_with_the_threads_up_to_a_limit():
 def test_the_budget_gives_way_for_a_function_that_costs_next_to_nothing():
     sizes = [count << 16 for count in counts_for(1e-4, 1e-8, 1 << 16, chunks=24)]
     assert sizes[4] < 1.5 * tf.limits.chunk_bytes  # A short pass takes little fresh memory.
-    assert sizes[-1] == 3 * tf.limits.chunk_bytes
+    assert sizes[-1] == 2 * tf.limits.chunk_bytes
 
 
 def test_one_slow_chunk_of_large_elements_does_not_stretch_the_budget():

@@ -12,7 +12,7 @@ _SECONDS = 0.03
 _TIMES_THE_FIXED_COST = 10
 _LARGE_FIXED_SECONDS = 0.001
 _MOST_STRETCH = 4
-_USUAL_STRETCH = 3
+_USUAL_STRETCH = 2
 # Fresh memory is costly too, so each further budget is earned by bytes done or fixed costs paid.
 _BUDGETS_TO_EARN_ONE = 16
 _FIXED_SECONDS_TO_EARN_ONE = 0.03
