@@ -107,7 +107,7 @@ def _stacked(arrays: Sequence[np.ndarray], axis: int) -> np.ndarray:
     out = np.empty((*shape[:axis], len(arrays), *shape[axis:]), arrays[0].dtype)
     before: Any = (slice(None),) * axis
     for at, array in enumerate(arrays):
-        out[(*before, at, ...)] = array
+        _copy(array, out[(*before, at, ...)])
     return out
 
 
@@ -154,7 +154,7 @@ def copy_final(array: np.ndarray, out: np.ndarray) -> None:
 
 
 def _copy(array: np.ndarray, out: np.ndarray) -> None:
-    if out.dtype == array.dtype and array.size > _SMALL and not array.flags.c_contiguous:
+    if array.size > _SMALL and not array.flags.c_contiguous and out.dtype == array.dtype != object:
         # NumPy would start its inner loop anew for each pixel of a flipped or transposed image.
         _formula.evaluate(_views.of_repeated(array, 1), _views.of_stacked(out[None]))
     else:

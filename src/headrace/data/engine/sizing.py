@@ -51,8 +51,9 @@ class ChunkSizer:
         self._given = 0
         growth = max(context.chunk_bytes / limits.chunk_bytes, 1)
         # A budget that has grown with the threads has given way already.
-        self._usual_stretch = _USUAL_STRETCH / growth
-        self._seconds = _SECONDS * growth ** (1 / 3)
+        self._usual_stretch, self._most_stretch = _USUAL_STRETCH / growth, _MOST_STRETCH / growth
+        # The more threads there are, the smaller Python's part of a chunk has to be.
+        self._times_the_calls = _TIMES_THE_FIXED_COST * growth ** (1 / 2)
 
     @property
     def element_bytes(self) -> float:
@@ -123,16 +124,20 @@ class ChunkSizer:
             costs.fixed_seconds = max(short - few * (long - short) / (many - few), 0.0)
         fixed = min(max(costs.fixed_seconds, least_fixed), costs.shortest_seconds)
         each = (seconds - fixed) / count + 1e-12
-        worth_it = _TIMES_THE_FIXED_COST * fixed / each
-        most = _MOST_STRETCH if fixed > _LARGE_FIXED_SECONDS else self._usual_stretch
+        for_calls = self._times_the_calls * min(least_fixed, fixed)
+        worth_it = max(_TIMES_THE_FIXED_COST * fixed, for_calls) / each
+        most = self._most_stretch if fixed > _LARGE_FIXED_SECONDS else self._usual_stretch
+        if least_fixed > _LARGE_FIXED_SECONDS:  # This is counted and not timed, so it is no noise.
+            needed = for_calls / each * costs.element_bytes
+            most = max(most, min(needed / self._chunk_bytes, _MOST_STRETCH))
         costs.fixed_so_far += fixed
         earned = costs.total_bytes / (_BUDGETS_TO_EARN_ONE * self._chunk_bytes)
         most = min(most, 1 + earned + costs.fixed_so_far / _FIXED_SECONDS_TO_EARN_ONE)
         # Noise in a long job passes for a fixed cost, which must not cost memory.
-        longest = max(2 * self._seconds, _TIMES_THE_FIXED_COST * least_fixed)
+        longest = max(2 * _SECONDS, for_calls)
         stretched = min(worth_it, count * longest / (seconds + 1e-12))
         costs.stretch = max(min(stretched * costs.element_bytes / self._chunk_bytes, most), 1)
-        by_time = max(self._seconds / each, worth_it)
+        by_time = max(_SECONDS / each, worth_it)
         if by_time < count == few:
             by_time = min(by_time, count // 2)  # Only a clearly smaller one shows the fixed cost.
         cautious = max(_GROWTH * count, 0 if costs.is_growing else costs.most_by_time)
