@@ -96,9 +96,7 @@ class Shared(Column):
             return _views.repeated(self.value, self.count)
         if type(self.value) is Strings:
             return self.value.moved(lambda array: _views.repeated(array, self.count))
-        if isinstance(self.value, Handle):
-            return None
-        return arrays.broadcast_to(self.value, (self.count, *self.value.shape))
+        return None
 
     def uniform(self) -> Value:
         return self.value

@@ -95,13 +95,13 @@ class ElementStore:
 class _Rows:
     """An array that grows along its first axis, and shrinks in place.
 
-    With `copies`, its size changes at once, but its values only when those are done. It is expected
-    to reach so many `times` the rows of `like`.
+    With `copies`, its size changes at once, but its values only when those are done. It grows in
+    large steps up to `expected` rows.
     """
 
-    def __init__(self, like: np.ndarray, copies: Copies | None = None, times: float = 0) -> None:
+    def __init__(self, like: np.ndarray, copies: Copies | None = None, expected: int = 0) -> None:
         self._room = np.empty((0, *like.shape[1:]), like.dtype)
-        self._copies, self._expected = copies, int(times * len(like))
+        self._copies, self._expected = copies, expected
         self.used = self._room
 
     @property
@@ -141,9 +141,8 @@ class _Rows:
 
 class _StringRows:
     def __init__(self, like: Strings, copies: Copies, times: float) -> None:
-        # The strings may be a small part of their buffer, or repeat it.
-        times *= int(like.lengths.sum()) / max(len(like.data), 1)
-        self._data, self._copies = _Rows(like.data, copies, times), copies
+        expected_bytes = int(times * int(like.lengths.sum()))
+        self._data, self._copies = _Rows(like.data, copies, expected_bytes), copies
         self._starts, self._lengths = _Rows(like.starts), _Rows(like.lengths)
 
     @property
@@ -169,12 +168,16 @@ class _StringRows:
 
 
 class _Even:
-    """Holds a column whose values have one shape."""
+    """Holds a column whose values have one shape, and expects so many `times` as much as `like`."""
 
     def __init__(self, like: Value, copies: Copies, times: float) -> None:
         self._shape = like.shape[1:]
         self._of_strings = type(like) is Strings
-        self._rows: Any = (_StringRows if self._of_strings else _Rows)(like, copies, times)
+        self._rows: Any = (
+            _StringRows(like, copies, times)
+            if self._of_strings
+            else _Rows(like, copies, int(times * len(like)))
+        )
 
     @property
     def nbytes(self) -> int:

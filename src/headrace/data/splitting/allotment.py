@@ -64,15 +64,15 @@ class Allotment:
 
     def part_of(self, path: str, consumer: int) -> Part:
         """The consumer's part of a file that it has some of."""
-        if holders := self._holders.get(path):
-            if len(holders) == 1:
-                return WHOLE
-            turn = self._turns[path]
+        holders = self._holders.get(path)
+        if holders and len(holders) == 1:
+            return WHOLE
+        turn = self._turns[path] if path in self._turns else mix(origins.file_id(path))
+        if holders:
             at = (list(holders).index(consumer) + turn) % len(holders)
             sizes = list(holders.values())
             cut = -turn % len(sizes)
             return Part((*sizes[cut:], *sizes[:cut]), at)
-        turn = self._turns[path] if path in self._turns else mix(origins.file_id(path))
         return Part.equal((consumer - turn) % self.consumers, self.consumers)
 
     def range_of(self, path: str, format: records.Format, part: Part) -> Split | None:
